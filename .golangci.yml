@@ -36,6 +36,7 @@ linters:
             - unicode
             - github.com/Masterminds/semver/v3
             - github.com/envprobe/envprobe/internal/doc
+            - github.com/envprobe/envprobe/internal/gpulist
             - github.com/envprobe/envprobe/internal/secret
             - github.com/envprobe/envprobe/internal/spelling
         probes-know-no-matrix:

@@ -40,7 +40,7 @@ func readCI(file string, source []byte, parse func(string, []byte) (*doc.Node, e
 		format, reader.BypassIn = GitLab, findBypass(repository)
 		jobs, err = reader.GitLab(root)
 	case root.Kind == doc.Null:
-		err = root.Pos.Errorf("the file is empty")
+		err = root.Pos.Errorf("%w", errEmpty)
 	default:
 		jobs = make([]ci.Job, 1)
 		jobs[0], err = reader.JSON(root)

@@ -32,7 +32,7 @@ type environment struct {
 	*installed.Inventory
 	name     string
 	supplied map[*snapshot.Compiler]toolchains.Facts
-	defines  map[toolchains.Change]*toolchains.Fact
+	defines  map[defineQuestion]*toolchains.Fact
 	own      toolchains.Facts
 }
 
@@ -79,7 +79,7 @@ func newEnvironment(name string, s *snapshot.Snapshot, knowledge *toolchains.Kno
 	}
 	e := &environment{
 		Inventory: installed.New(s, knowledge), name: name, own: s.Cell(),
-		supplied: map[*snapshot.Compiler]toolchains.Facts{}, defines: map[toolchains.Change]*toolchains.Fact{},
+		supplied: map[*snapshot.Compiler]toolchains.Facts{}, defines: map[defineQuestion]*toolchains.Fact{},
 	}
 	for _, fact := range e.own {
 		if slices.Contains(libraries, fact.Key) { // a stray library may have nothing to do with the build
@@ -111,7 +111,9 @@ func (es *environments) apply(declared toolchains.Facts) (facts toolchains.Facts
 		facts = build.supply(facts, true)
 		facts = build.supplyDefines(facts, declared, es.defines)
 		buildable = new(!slices.ContainsFunc(facts, func(f *toolchains.Fact) bool {
-			return f.Objection != nil && f.Objection.Rule == ruleNotInstalled && f.Objection.Severity != toolchains.Warn
+			_, isDefine := f.Key.Define()
+			isLacking := f.Objection != nil && f.Objection.Rule == ruleNotInstalled && f.Objection.Severity != toolchains.Warn
+			return isLacking && !isDefine || f.Objection != nil && f.Objection.Rule == ruleBrokenVariable
 		}))
 	}
 	if run != nil {
@@ -126,7 +128,7 @@ func (es *environments) apply(declared toolchains.Facts) (facts toolchains.Facts
 	return facts, buildable
 }
 
-const ruleNotInstalled = "not-installed"
+const ruleNotInstalled, ruleBrokenVariable = "not-installed", "broken-variable"
 
 func (e *environment) supply(declared toolchains.Facts, forBuild bool) toolchains.Facts {
 	offered := e.offer(declared)
@@ -172,7 +174,31 @@ func (e *environment) offer(declared toolchains.Facts) toolchains.Facts {
 			offered = offered.With(own)
 		}
 	}
-	return offered
+	return e.withRelevantVariables(offered, declared)
+}
+
+// withRelevantVariables drops the broken CUDA variables for a cell with no toolkit.
+// One that the cell's own toolchain may replace only warns.
+func (e *environment) withRelevantVariables(offered, declared toolchains.Facts) toolchains.Facts {
+	replacedBy := map[toolchains.Key][]toolchains.Key{
+		"variable.CXX": {toolchains.Compiler}, "variable.CUDACXX": {toolchains.CUDA},
+		"variable.CUDAHOSTCXX": {toolchains.Compiler, toolchains.CUDAHost},
+	}
+	hasNoToolkit := declared.Get(toolchains.CUDA) != nil && !e.Asks(declared.Get(toolchains.CUDA))
+	var relevant toolchains.Facts
+	for _, fact := range offered {
+		switch {
+		case fact.Objection == nil:
+		case hasNoToolkit && fact.Key != "variable.CXX" && fact.Key != "variable.CC":
+			continue
+		case slices.ContainsFunc(replacedBy[fact.Key], func(key toolchains.Key) bool { return declared.Get(key) != nil }):
+			softened := *fact
+			softened.Objection = &toolchains.Objection{Rule: fact.Objection.Rule, Severity: toolchains.Warn, Message: fact.Objection.Message}
+			fact = &softened
+		}
+		relevant = append(relevant, fact)
+	}
+	return relevant
 }
 
 func (e *environment) factsOf(c *snapshot.Compiler, role toolchains.Key) toolchains.Facts {
@@ -199,13 +225,19 @@ func (e *environment) reconcile(declared, offered *toolchains.Fact) *toolchains.
 	switch {
 	case !slices.Contains(toolchains.Keys(), declared.Key) || slices.Contains(settings, declared.Key) || !e.Asks(declared):
 		return declared
+	case declared.Key == toolchains.GPU && declared.Basis != toolchains.Assumed:
+		if gpu, ok := e.FindGPU(declared); ok {
+			return &toolchains.Fact{
+				Key: declared.Key, Value: gpu.Name, Details: gpu.Details(), Basis: toolchains.Probed, From: offered.From, Position: declared.Position,
+			}
+		}
 	case offered != nil && (declared.Basis == toolchains.Assumed || e.Admits(declared, offered.Value)):
 		exact := *offered
 		if exact.Position = declared.Position; declared.Basis != toolchains.Assumed {
 			exact.Basis = toolchains.Probed
 		}
 		return &exact
-	case declared.Basis == toolchains.Assumed || declared.Key == toolchains.GPU && e.HasGPU(declared):
+	case declared.Basis == toolchains.Assumed:
 		return declared
 	}
 	objection := &toolchains.Objection{Rule: ruleNotInstalled, Severity: toolchains.Fail}
@@ -218,29 +250,4 @@ func (e *environment) reconcile(declared, offered *toolchains.Fact) *toolchains.
 	unmet := *declared
 	unmet.Objection = objection
 	return &unmet
-}
-
-func (e *environment) supplyDefines(facts, declared toolchains.Facts, keys []toolchains.Key) toolchains.Facts {
-	compiler := e.Picked(toolchains.Compiler)
-	if fact := declared.Get(toolchains.Compiler); fact != nil && fact.Basis != toolchains.Assumed {
-		compiler = e.Find(fact)
-	}
-	for _, key := range keys {
-		if compiler == nil || len(compiler.Defines) == 0 || facts.Get(key) != nil {
-			continue
-		}
-		name, _ := key.Define()
-		value, ok := compiler.Defines[name]
-		if !ok {
-			value = toolchains.Undefined
-		} else if value == "" {
-			value = "1"
-		}
-		id := toolchains.Change{Key: key, Value: value}
-		if e.defines[id] == nil {
-			e.defines[id] = &toolchains.Fact{Key: key, Value: value, Basis: toolchains.Probed, From: compiler.Path}
-		}
-		facts = append(facts, e.defines[id])
-	}
-	return facts
 }

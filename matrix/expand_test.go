@@ -2,6 +2,7 @@ package matrix_test
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"maps"
 	"math"
@@ -137,11 +138,23 @@ func (m model) read(t *rapid.T) (*matrix.Matrix, error) {
 }
 
 func decoded(t *rapid.T, cells []matrix.Values) []object {
-	var filtered struct{ Include []object }
-	if err := json.Unmarshal([]byte(report.Filtered(report.Terminal{Out: &strings.Builder{}}, cells, false)), &filtered); err != nil {
+	var objects []object
+	written, err := json.Marshal(cells)
+	if err = errors.Join(err, json.Unmarshal(written, &objects)); err != nil {
 		t.Fatal(err)
 	}
-	return append([]object{}, filtered.Include...)
+	return append([]object{}, objects...)
+}
+
+func survivors(m *matrix.Matrix) *report.Selection {
+	return report.Survivors(report.Terminal{Out: &strings.Builder{}}, m, false)
+}
+
+func cellsOf(selection *report.Selection) (cells []matrix.Values) {
+	for values := range selection.Cells() {
+		cells = append(cells, slices.Clone(values))
+	}
+	return cells
 }
 
 func TestExpansionEqualsANaiveModel(t *testing.T) {
@@ -186,7 +199,7 @@ func TestFilterKeepsExactlyTheCellsThatDoNotFail(t *testing.T) {
 			}
 			return toolchains.Builtin().Judge(facts).Verdict == toolchains.Fail
 		})
-		kept, _ := report.Survivors(report.Terminal{Out: &strings.Builder{}}, read, false)
+		kept := cellsOf(survivors(read))
 		if diff := cmp.Diff(want, decoded(t, kept)); diff != "" {
 			t.Fatal(diff)
 		}
@@ -211,9 +224,10 @@ func TestPairwiseCoversEveryPair(t *testing.T) {
 		if err != nil {
 			t.Skip(err)
 		}
-		all, _ := report.Survivors(report.Terminal{Out: &strings.Builder{}}, read, false)
-		thinned := matrix.Pairwise(all)
-		if diff := cmp.Diff(pairsOf(all), pairsOf(thinned)) + cmp.Diff(decoded(t, thinned), decoded(t, matrix.Pairwise(all))); diff != "" {
+		all := cellsOf(survivors(read))
+		thinned, selection := matrix.Pairwise(all), survivors(read)
+		selection.Thin()
+		if diff := cmp.Diff(pairsOf(all), pairsOf(thinned)) + cmp.Diff(decoded(t, thinned), decoded(t, cellsOf(selection))); diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -224,7 +238,7 @@ func TestPairwiseKeepsFew(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, _ := report.Survivors(report.Terminal{Out: &strings.Builder{}}, matrices[0], false)
+	all := cellsOf(survivors(matrices[0]))
 	if kept := len(matrix.Pairwise(all)); kept < 16 || kept > 22 {
 		t.Errorf("kept %d of %d cells; 16 is the least possible", kept, len(all))
 	}

@@ -28,6 +28,8 @@ type Options struct {
 	Probe  probe.Options      // for the environments that cells name; its Stdin is also read for the path "-"
 }
 
+var errEmpty = errors.New("the file is empty")
+
 const maxValues = 2_000_000
 
 var fileLimit = textfile.Limit{What: "a matrix file", Bytes: 16 << 20}
@@ -64,7 +66,8 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 	if len(args) == 0 {
 		paths = []string{"matrix.toml"}
 	}
-	var errs []error
+	var errs, empty []error
+	var skipped []Notice
 	for _, path := range paths {
 		some, err := Read(ctx, path, options)
 		if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
@@ -72,9 +75,17 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 		}
 		if err == nil {
 			matrices = append(matrices, some...)
+		} else if errors.Is(err, errEmpty) && syntaxOf(path, nil) == "yaml" { // People switch a workflow off by commenting it out.
+			empty = append(empty, err)
+			skipped = append(skipped, Notice{toolchains.Position{File: path}, "it is empty or commented out, so it was skipped"})
 		} else if !slices.ContainsFunc(errs, func(seen error) bool { return seen.Error() == err.Error() }) { // files share their settings
 			errs = append(errs, err)
 		}
+	}
+	if len(matrices) == 0 {
+		errs = append(errs, empty...)
+	} else {
+		matrices[0].Notices = append(matrices[0].Notices, skipped...)
 	}
 	if noticeIdleSettings(matrices); len(pairs) > 0 {
 		m, err := FromPairs(ctx, pairs, options)
@@ -92,7 +103,7 @@ func Parse(ctx context.Context, name string, source []byte, options Options) ([]
 		return nil, err
 	}
 	if len(bytes.TrimSpace(source)) == 0 {
-		return nil, doc.Pos{File: name, Line: 1}.Errorf("the file is empty")
+		return nil, doc.Pos{File: name, Line: 1}.Errorf("%w", errEmpty)
 	}
 	// Counted before parsing, since a tree takes sixty times the memory of "1,1,1".
 	if bytes.Count(source, []byte(",")) > maxValues {

@@ -11,7 +11,7 @@ import (
 
 // The columns that reading a value adds to those of its table.
 var computedColumns = strings.Fields(`release major pinned targets id base suffix keyword unlisted_before first removed renamed_to generation
-	driver_cuda_min cuda_full spelling flag probed unlisted cuda cuda_major flavour free_threaded glibcxx headers`)
+	driver_cuda_min cuda_full spelling flag probed unlisted cuda cuda_major flavour free_threaded glibcxx headers ptx`)
 
 func TestBuiltinConditionsCompileAndNameRealColumns(t *testing.T) {
 	k := Builtin()

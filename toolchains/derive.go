@@ -37,7 +37,7 @@ func derivations() []derivation {
 		{CUDACompat, []Key{Image}, []Key{GPU}, givenOr(CUDACompat, deriveCompat)},
 		{driverCUDA, []Key{Driver}, []Key{CUDACompat}, deriveDriverCUDA},
 		{kernel, []Key{Arch}, []Key{GPU}, func(c *cell) *subject { return kernelFor(c.get(GPU), c.get(Arch)) }},
-		{torchKernel, []Key{Torch}, []Key{GPU, CPU, OS}, deriveTorchKernel},
+		{torchKernel, []Key{Torch}, []Key{GPU, CPU, OS, RunOS}, deriveTorchKernel},
 	}
 }
 

@@ -1,6 +1,9 @@
 package toolchains
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // deriveArch resolves "native" where the GPU is known.
 func deriveArch(c *cell) *subject {
@@ -36,11 +39,27 @@ func deriveDriverCUDA(c *cell) *subject {
 	case driver == nil:
 		return nil
 	case compat != nil && compat.first().span.first > level.span.first:
-		return single(compat.first().value, nil).from(driver, compat)
+		return c.knowledge.driverLevel(compat.first().value).from(driver, compat)
 	case compat.first().name == "true" || !level.span.isSet():
 		return nil
 	}
-	return single(level, nil).from(driver)
+	return c.knowledge.driverLevel(level).from(driver)
+}
+
+// driverLevel adds the newest PTX that a driver for that CUDA compiles.
+func (k *Knowledge) driverLevel(cuda value) *subject {
+	if toolkit := k.table("cuda").latest("", cuda.span.first); toolkit != nil && toolkit.columns["ptx"].span.isSet() {
+		return single(cuda, columns{"ptx": toolkit.columns["ptx"]})
+	}
+	return single(cuda, nil)
+}
+
+// currentNumber is the number by which a GPU or a target goes now: sm_101 became sm_110.
+func currentNumber(r reading) int {
+	if renamed, _, ok := parseTarget(r.columns["renamed_to"].text); ok {
+		return renamed
+	}
+	return r.span.major()
 }
 
 // kernelFor says how a GPU can run a list of targets: "machine" code, "ptx" alone, or "none".
@@ -48,12 +67,9 @@ func kernelFor(gpu, targets *subject) *subject {
 	if targets == nil || !gpu.first().span.isSet() || slices.ContainsFunc(targets.readings, func(r reading) bool { return !r.span.isSet() }) {
 		return nil
 	}
-	way, sm := "none", gpu.first().span.major()
+	way, sm := "none", currentNumber(gpu.first())
 	for _, target := range targets.readings {
-		built := target.span.major()
-		if renamed := target.columns["renamed_to"]; renamed.text != "" {
-			built, _, _ = parseTarget(renamed.text)
-		}
+		built := currentNumber(target)
 		sameFamily := built/10 == sm/10 && built <= sm
 		switch {
 		case target.name == "a" && built != sm, target.name == "f" && !sameFamily:
@@ -69,21 +85,28 @@ func kernelFor(gpu, targets *subject) *subject {
 }
 
 func deriveTorchKernel(c *cell) *subject {
-	torch := c.get(Torch)
-	archs := torch.first().columns["archs"]
-	cpu, gpu := c.get(CPU), c.get(GPU)
-	// The data describes the wheels for Linux on x86-64, and a Jetson is never that.
-	if cpu != nil && cpu.text != "x86_64" || gpu.first().columns["class"].name == "jetson" || c.get(OS).first().name == "windows" {
+	torch, cpu, gpu := c.get(Torch), c.get(CPU), c.get(GPU)
+	wheel := torch.first().columns
+	// The data describes the wheels for x86-64, and a Jetson is never that.
+	if cpu != nil && cpu.text != "x86_64" || gpu.first().columns["class"].name == "jetson" {
 		return nil
 	}
-	targets, err := c.knowledge.readArch(archs.text)
+	targets, err := c.knowledge.readArch(wheel["archs"].text)
 	if err != nil || targets == nil {
 		return nil
 	}
-	targets.readings[0].unverified = archs.unverified
+	targets.readings[0].unverified = wheel["archs"].unverified
 	kernel := kernelFor(gpu, targets.from(torch))
-	if c.get(OS) == nil && torch.first().columns["older_gpus_on_windows"].name == "true" && gpu.first().span.first < targets.first().span.first {
+	system := cmp.Or(c.get(RunOS), c.get(OS))
+	onWindows := system.first().name == "windows"
+	mayGoFurtherBack := wheel["older_gpus_on_windows"].name == "true" && gpu.first().span.first < targets.first().span.first
+	switch {
+	case mayGoFurtherBack && onWindows:
+		return nil
+	case mayGoFurtherBack && system == nil:
 		return kernel.assuming("that it runs on Linux")
+	case onWindows && wheel["same_gpus_on_windows"].name != "true" && kernel.first().name == "none":
+		return kernel.assuming("that the Windows wheel has the targets of the Linux one")
 	}
 	return kernel
 }

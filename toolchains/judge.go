@@ -1,7 +1,6 @@
 package toolchains
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -22,6 +21,7 @@ type Judge struct {
 	findings  map[findingIdentity]*Finding
 	checked   []Key
 	applied   map[*Rule]bool
+	gpusOf    map[*Fact][]*Fact
 
 	nothingApplied *Finding
 
@@ -62,7 +62,7 @@ type outcome struct {
 func (k *Knowledge) NewJudge() *Judge {
 	return &Judge{
 		knowledge: k, slots: map[Key]*slot{}, plans: map[string]*plan{},
-		findings: map[findingIdentity]*Finding{}, applied: map[*Rule]bool{},
+		findings: map[findingIdentity]*Finding{}, applied: map[*Rule]bool{}, gpusOf: map[*Fact][]*Fact{},
 		nothingApplied: &Finding{Rule: k.Rule(ruleNothingApplied), Severity: Unknown, Message: "no rule applies to these facts"},
 	}
 }
@@ -75,6 +75,13 @@ func (j *Judge) Applied(rule *Rule) bool { return j.applied[rule] }
 
 // Assess judges one cell.
 func (j *Judge) Assess(facts Facts) Assessment {
+	if gpus, isMixed := j.eachGPU(facts); isMixed {
+		return j.assessOnEach(facts, gpus)
+	}
+	return j.assess(facts)
+}
+
+func (j *Judge) assess(facts Facts) Assessment {
 	fresh := j.plan == nil || !slices.EqualFunc(facts, j.facts, func(a, b *Fact) bool { return a == b || a.Key == b.Key })
 	if fresh {
 		j.plan = j.planFor(facts)
@@ -223,9 +230,7 @@ func (j *Judge) combine() Assessment {
 			}
 		}
 	}
-	slices.SortFunc(a.Findings, func(x, y *Finding) int {
-		return cmp.Or(cmp.Compare(y.Severity, x.Severity), cmp.Compare(x.Rule.order, y.Rule.order))
-	})
+	slices.SortFunc(a.Findings, worstFirst)
 	return a
 }
 

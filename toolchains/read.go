@@ -80,6 +80,9 @@ func (k *Knowledge) readFact(fact *Fact) (*subject, []*Finding) {
 	if o := fact.Objection; o != nil && k.Rule(o.Rule) != nil {
 		raise(o.Rule, o.Severity, o.Message)
 	}
+	if fact.Value == "" && fact.Objection != nil { // The objection says why there is no value.
+		return nil, problems
+	}
 	s, err := k.read(fact.Key, fact.Value)
 	if err != nil {
 		raise(ruleUnreadable, Unknown, fmt.Sprintf("%s: %v", fact.Key, err))
@@ -175,7 +178,8 @@ func (v Value) Admits(other Value) bool {
 	}
 	for _, mine := range v.subject.readings {
 		for _, theirs := range other.subject.readings {
-			sameVersion := !mine.span.isSet() || !theirs.span.isSet() || mine.span.overlaps(theirs.span)
+			wanted, had := cmp.Or(mine.span, mine.columns["unreleased"].span), cmp.Or(theirs.span, theirs.columns["unreleased"].span)
+			sameVersion := !wanted.isSet() || !had.isSet() || wanted.overlaps(had)
 			flavour := mine.columns["flavour"].text
 			if mine.name == theirs.name && sameVersion && (flavour == "" || flavour == theirs.columns["flavour"].text) {
 				return true

@@ -3,58 +3,107 @@ package toolchains
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/envprobe/envprobe/internal/spelling"
 )
 
 func (k *Knowledge) readCompiler(text string) (*subject, error) {
 	compilers := k.table("compiler")
-	text = strings.TrimSuffix(text[strings.LastIndexAny(text, `/\`)+1:], ".exe")
+	text = nameAndVersion(text)
 	if release := compilers.called(text); release != nil && release.name == "msvc" && release.span.isSet() {
 		return visualStudio(release), nil
 	}
 	family, version := familyIn(compilers, text)
-	if family == nil {
-		name, _ := splitName(text)
-		if meant, ok := spelling.Nearest(name, []string{"gcc", "clang", "msvc", "apple-clang"}, 1); ok && name != "cc" && name != "nvcc" {
-			return nil, fmt.Errorf("unknown compiler %q; did you mean %q?", text, strings.Replace(text, name, meant, 1))
-		}
-		return nil, malformed(text, "a compiler", `"gcc 13", "clang 17" or "msvc 19.44"`)
-	}
-	v := value{text: family.id, name: family.id}
-	if version == "" {
-		return single(v, nil), nil
-	}
-	if family.id == "msvc" {
-		fields := strings.Fields(version) // Visual Studio 17 2022
-		version = fields[len(fields)-1]
-		if release := compilers.called("msvc " + version); release != nil {
-			return visualStudio(release), nil
-		}
+	switch {
+	case family == nil:
+		return nil, unknownCompiler(text)
+	case version == "":
+		return single(value{text: family.id, name: family.id}, nil), nil
+	case family.id == "msvc":
+		return k.readMSVC(text, version)
 	}
 	numbers, parts, ok := cleanVersion(version)
 	if !ok {
 		return nil, malformed(text, "a compiler", fmt.Sprintf(`"%s 13" or "%s 13.2.0"`, family.id, family.id))
 	}
-	if family.id == "msvc" {
-		parts = clVersion(parts)
-		numbers = joinVersion(parts)
+	// The next few majors may be out before our data is. Anything later is another way to write a version, as gcc48 is.
+	const mostMajorsAhead = 3
+	if last := family.columns["last"].span; last.isSet() && (parts[0] == 0 || parts[0] > last.major()+mostMajorsAhead) {
+		return neverReleased(family.id, numbers), nil
 	}
-	v.text, v.span = family.id+" "+numbers, spanOf(parts...)
-	if family.id == "gcc" && len(parts) == 1 && parts[0] >= 5 { // N.0 is GCC's development branch
+	v := value{text: family.id + " " + numbers, name: family.id, span: spanOf(parts...)}
+	if family.id == "gcc" && len(parts) == 1 && parts[0] >= 5 { // N.0 is GCC's development branch.
 		v.span.first = spanOf(parts[0], 1).first
 	}
 	s := single(v, nil)
 	if r := compilers.holding(family.id, v.span); r != nil && family.id == "clang" {
 		s.readings[0].columns = r.columns
 	}
-	if last := family.columns["last"]; last.span.isSet() && v.span.first > last.span.last {
-		s.beyond = fmt.Sprintf("the data ends at %s %s, before %s", family.id, last.text, v.text)
-	}
+	s.beyond = pastTheData(family, v)
 	return s, nil
 }
+
+func unknownCompiler(text string) error {
+	name, _ := splitName(text)
+	meant, ok := spelling.Nearest(name, []string{"gcc", "clang", "msvc", "apple-clang"}, 1)
+	if ok && name != "cc" && name != "nvcc" {
+		return fmt.Errorf("unknown compiler %q; did you mean %q?", text, strings.Replace(text, name, meant, 1))
+	}
+	return malformed(text, "a compiler", `"gcc 13", "clang 17" or "msvc 19.44"`)
+}
+
+// neverReleased stands for a version that no compiler had. It has no span, so no bound can hold for it.
+func neverReleased(family, version string) *subject {
+	s := single(value{text: family + " " + version, name: family}, columns{"unreleased": scalarValue(version)})
+	s.beyond = fmt.Sprintf("the data knows of no %s %s", family, version)
+	return s
+}
+
+func pastTheData(family *row, v value) string {
+	if last := family.columns["last"]; last.span.isSet() && v.span.first > last.span.last {
+		return fmt.Sprintf("the data ends at %s %s, before %s", family.id, last.text, v.text)
+	}
+	return ""
+}
+
+var compilerBanners = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`^(?:\S*/)?(?:\S*-)?(g\+\+|gcc|c\+\+)[-.\w]* \(.*?\) (\d+\.\d\S*)`), // g++-13 (Ubuntu 13.1.0-8) 13.1.0
+		regexp.MustCompile(`\b(apple clang|gcc) version (\d\S*)`),
+		regexp.MustCompile(`^(?:(?:ubuntu|debian|homebrew|freebsd) )?(clang) version (\d\S*)`),
+		regexp.MustCompile(`^(microsoft) .* compiler version (\d\S*)`),
+	}
+})
+
+// nameAndVersion reduces a command, a path, a module or a banner to the compiler's name and version.
+func nameAndVersion(text string) string {
+	if strings.Contains(text, " (") || strings.Contains(text, " version ") {
+		for _, banner := range compilerBanners() {
+			if match := banner.FindStringSubmatch(text); match != nil {
+				return strings.NewReplacer("c++", "gcc", "microsoft", "msvc").Replace(match[1]) + " " + match[2]
+			}
+		}
+	}
+	if launcher, rest, ok := strings.Cut(text, " "); ok && slices.Contains(launchers, lastElement(launcher)) {
+		text = rest
+	}
+	if command, flags, ok := strings.Cut(text, " -"); ok && !strings.HasPrefix(flags, " ") {
+		text = command
+	}
+	name := lastElement(text)
+	if len(name) < len(text) && name != "" && isDigit(rune(name[0])) { // A module is named like gcc/13.2.0.
+		return lastElement(text[:len(text)-len(name)-1]) + " " + name
+	}
+	return strings.TrimSuffix(name, ".exe")
+}
+
+var launchers = []string{"ccache", "sccache", "distcc", "icecc", "buildcache"}
+
+func lastElement(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
 // familyIn finds the compiler's name, after a target prefix if need be: x86_64-linux-gnu-g++-12.
 func familyIn(compilers table, text string) (family *row, version string) {
@@ -65,25 +114,6 @@ func familyIn(compilers table, text string) (family *row, version string) {
 		}
 	}
 	return nil, ""
-}
-
-func visualStudio(release *row) *subject {
-	return single(value{text: release.id, name: "msvc", span: span{release.columns["first"].span.first, release.columns["last"].span.last}}, nil)
-}
-
-// clVersion turns _MSC_VER, a toolset or a Visual Studio update into the compiler's own version.
-func clVersion(parts []int) []int {
-	switch {
-	case len(parts) == 1 && parts[0] >= 1200 && parts[0] < 2000:
-		return []int{parts[0] / 100, parts[0] % 100}
-	case len(parts) > 1 && parts[0] == 14:
-		return []int{19, parts[1]}
-	case len(parts) > 1 && parts[0] == 17:
-		return []int{19, 30 + parts[1]}
-	case len(parts) > 1 && parts[0] == 16 && parts[1] > 0:
-		return []int{19, 20 + min(parts[1], 8) + min(parts[1]/10, 1)}
-	}
-	return parts
 }
 
 // readStd keeps how the flag is spelt: "final" (c++20), "draft" (c++2a) or "open" (20).

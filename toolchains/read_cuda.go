@@ -3,16 +3,18 @@ package toolchains
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 func (k *Knowledge) readCUDA(text string) (*subject, error) {
 	if isNone(text) {
 		return nil, nil
 	}
-	v, parts, ok := readVersion(text, "cuda", "cu", "ctk", "nvcc", "cuda toolkit", "cuda-toolkit")
+	v, parts, ok := readVersion(withoutUpdate(text), "cuda", "cu", "ctk", "nvcc", "cuda toolkit", "cuda-toolkit")
 	if ok && len(parts) == 1 && parts[0] >= 75 { // cu124, 118
 		parts = []int{parts[0] / 10, parts[0] % 10}
 		v = value{text: joinVersion(parts), span: spanOf(parts...)}
@@ -41,6 +43,23 @@ func (k *Knowledge) readCUDA(text string) (*subject, error) {
 		}
 	}
 	return s, nil
+}
+
+var updateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\D*(\d+)\.(\d+))[ _-]?(?:update|u)[ _-]?(\d)$`) })
+
+// withoutUpdate turns NVIDIA's "12.4 Update 1" into 12.4.1. Before 11.1 an update's number was not the release's.
+func withoutUpdate(text string) string {
+	if strings.LastIndex(text, "u") < len("9.2") {
+		return text
+	}
+	match := updateName().FindStringSubmatch(text)
+	if match == nil {
+		return text
+	}
+	if release, _ := parseSpan(match[2] + "." + match[3]); release.first < spanOf(11, 1).first {
+		return match[1]
+	}
+	return match[1] + "." + match[4]
 }
 
 // releasesOf reads a third number as a release's or as nvcc's. One that is neither may be any release.

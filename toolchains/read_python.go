@@ -43,9 +43,9 @@ func (k *Knowledge) readTorch(text string) (*subject, error) {
 	releases := k.table("torch")
 	release := releases.holding("", v.span)
 	s := single(v, columns{})
-	c := s.readings[0].columns
+	c := floorsBefore(releases, v.span)
 	if release != nil {
-		c = c.over(release.columns)
+		c = release.columns.over(c)
 	} else if newest := releases[len(releases)-1]; v.span.first > newest.span.last {
 		s.beyond = fmt.Sprintf("the data ends at torch %s, before %s", newest.id, v.text)
 	}
@@ -62,6 +62,19 @@ func (k *Knowledge) readTorch(text string) (*subject, error) {
 	}
 	s.readings[0].columns = c
 	return s, nil
+}
+
+// floorsBefore returns the floors that older releases prove, since PyTorch never lowers one.
+func floorsBefore(releases table, version span) columns {
+	floors := columns{}
+	for _, release := range releases {
+		for _, name := range []string{"python_min", "std_min"} {
+			if floor, ok := release.columns[name]; ok && release.span.last < version.first {
+				floors[name] = floor
+			}
+		}
+	}
+	return floors
 }
 
 func splitFlavour(text string) (version, flavour string) {

@@ -171,10 +171,30 @@ func (k *Knowledge) readImage(text string) (*subject, error) {
 	if torch, cuda := s.parts[Torch], s.parts[CUDA]; torch != nil && cuda != nil {
 		k.imply(s, Torch, torch.text+"+cu"+strings.ReplaceAll(cuda.first().columns["release"].text, ".", ""))
 	}
+	k.narrowCuDNN(s)
 	if slices.Contains(words, "runtime") || slices.Contains(words, "base") { // it has no nvcc
 		s.parts[CUDA] = s.parts[CUDA].assuming("that the toolkit has the image's CUDA version")
 	}
 	return s, nil
+}
+
+// narrowCuDNN resolves a tag's "cudnn8" to the releases that can be in the image: its torch's, or those built for its toolkit.
+func (k *Knowledge) narrowCuDNN(image *subject) {
+	cudnn := image.parts[CuDNN]
+	if cudnn == nil {
+		return
+	}
+	if own := image.parts[Torch].first().columns["cudnn"]; own.span.major() == cudnn.first().span.major() {
+		k.imply(image, CuDNN, own.text)
+		return
+	}
+	major := image.parts[CUDA].first().columns["major"].span
+	fitting := slices.DeleteFunc(slices.Clone(cudnn.readings), func(r reading) bool {
+		return major.first < r.columns["cuda_min"].span.first || major.first > r.columns["cuda_max"].span.last
+	})
+	if len(fitting) > 0 {
+		cudnn.readings = fitting
+	}
 }
 
 func (k *Knowledge) distributionImage(repository, tag string) *subject {

@@ -28,7 +28,7 @@ func TestEachRuleFlagsACellAndNotItsNeighbour(t *testing.T) {
 		t.Fatal(err)
 	}
 	// These need a probe or a CI file, so the scripts in fixtures/scripts hold their examples.
-	covered := map[string]bool{"not-installed": true, "yaml-number": true, "cxx-headers-missing": true}
+	covered := map[string]bool{"not-installed": true, "yaml-number": true, "cxx-headers-missing": true, "broken-variable": true}
 	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		fields := strings.Split(line, " | ")
 		rule, flagged := fields[0], cell(t, fields[2])
@@ -148,4 +148,46 @@ reason = "left out"
 	if got := toolchains.Builtin().Judge(cell(t, "cuda=12.4 compiler=gcc-13")).Verdict; got != toolchains.OK {
 		t.Errorf("extending changed the built-in knowledge: %s", got)
 	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for want, cells := range map[toolchains.Verdict][]string{
+		toolchains.OK: {
+			"cuda=12.4 compiler=msvc-14.3", "cuda=12.4 compiler=msvc-14.2", "cuda=12.4 compiler=vc142", "cuda=12.4 compiler='msvc 194'",
+			"cuda=12.4 compiler='vs 15.9'", "cuda=13.0 compiler='vs 16.0'", "cuda=13.2 compiler='vs 18.0'",
+			"cuda=12.6 driver=555.42.06 arch=80 gpu=H100", "cuda=12.6 driver=555.42.06",
+			"cuda=12.8 arch=101 gpu=sm_101", "cuda=12.8 arch=101a gpu=Thor", "cuda=13.0 arch=110a gpu=sm_101",
+			"torch=2.12.0 python=3.13t", "torch=2.12.1 python=3.14t", "torch=2.8.0+cu129 gpu=T4 os=windows",
+			"image=nvidia/cuda:12.1.1-cudnn8-devel-ubuntu22.04", "image=pytorch/pytorch:2.5.1-cuda12.4-cudnn9-devel",
+			"image=nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04", "image=pytorch/pytorch:2.1.2-cuda11.8-cudnn8-devel",
+		},
+		toolchains.Unknown: {
+			"cuda=12.4 compiler=gcc48", "cuda=12.4 compiler=clang38", "cuda=12.4 compiler=gcc-132", "cuda=12.4 compiler=msvc-19.05",
+			"cuda=12.1 compiler=msvc-19.47", "cuda=12.4 compiler=msvc-2021", "cuda=12.4 compiler=vc144", "cuda=12.4 compiler=msvc-9.0",
+			"torch=2.15.0 python=3.13", "torch=1.12.1 python=3.12", "torch=2.9.0+cu128 gpu=A100 cpu=aarch64",
+		},
+		toolchains.Warn: {
+			"cuda=12.6 driver=550.54.14 arch=80 gpu=H100 cuda_compiler=clang compiler=clang-22",
+			"torch=2.7.1+cu118 gpu=sm_35 os=windows", "torch=2.13.0.dev20260401 python=3.13t",
+		},
+		toolchains.Fail: {
+			"cuda=12.1 compiler='msvc 194'", "cuda=13.0 compiler=msvc-14.1", "cuda=12.4 compiler='vs 18.0'", "cuda=12.4 compiler=gcc-17",
+			"cuda=12.6 driver=550.54.14 arch=80 gpu=H100", "cuda=12.8 driver=560.35.03 arch=80 gpu=H100", "cuda=12.8 arch=101a gpu=B200",
+			"torch=2.8.0+cu129 gpu='GTX 1070' os=windows", "torch=2.15.0 python=3.8", "torch=3.0 python=3.9", "torch=2.12.1 python=3.13t",
+			"torch=2.13.0 python=3.13t",
+		},
+	} {
+		for _, text := range cells {
+			if got := toolchains.Builtin().Judge(cell(t, text)); got.Verdict != want {
+				t.Errorf("%s is %s, want %s: %v", text, got.Verdict, want, messagesOf(got))
+			}
+		}
+	}
+}
+
+func messagesOf(a toolchains.Assessment) (messages []string) {
+	for _, f := range a.Findings {
+		messages = append(messages, f.Message)
+	}
+	return messages
 }

@@ -10,50 +10,99 @@ type Suggestion map[Key][]string
 
 // Suggest says what works with the facts, for the toolkit, compiler, standard,
 // driver and torch, where the facts leave them open. Toolkits with the same answer share a Suggestion.
+// Values that bring a warning are offered only where nothing works without one.
 func (k *Knowledge) Suggest(facts Facts) []Suggestion {
 	judge := k.NewAdviser(nil).judge
 	base := judge.Assess(facts)
 	if base.Verdict == Fail {
 		return nil
 	}
-	given := judge.currentCell()
-	isOpen := func(key Key) bool {
-		s := given.get(key)
-		return facts.Get(key) == nil && (s == nil || s.basis == Assumed)
-	}
-	works := func(changes ...*Fact) bool {
-		after := judge.Assess(facts.with(changes))
-		// A compiler is chosen later, and one fact alone may be checked by nothing.
-		after.Findings = slices.DeleteFunc(slices.Clone(after.Findings), func(f *Finding) bool { return f.Assumed || f.Rule.ID == ruleNothingApplied })
-		return after.gains(base) == OK
-	}
-	toolkits := [][]*Fact{nil}
-	if isOpen(CUDA) {
-		toolkits = nil
-		for _, toolkit := range factsOf(CUDA, k.table("cuda").ids()) {
-			toolkits = append(toolkits, []*Fact{toolkit})
+	s := suggester{judge: judge, facts: facts, base: base, given: judge.currentCell()}
+	for _, allowed := range []tolerance{noWarning, toolkitWarnings, anyWarning} {
+		if suggestions := s.search(allowed); len(suggestions) > 0 {
+			return suggestions
 		}
 	}
-	var suggestions []Suggestion
-	for _, toolkit := range toolkits {
-		if !works(toolkit...) {
+	return nil
+}
+
+// tolerance says which new warnings a suggestion may bring.
+type tolerance uint8
+
+const (
+	noWarning       tolerance = iota
+	toolkitWarnings           // those that the toolkit brings by itself, such as a deprecated target
+	anyWarning
+)
+
+type suggester struct {
+	judge *Judge
+	facts Facts
+	base  Assessment
+	given *cell
+}
+
+func (s *suggester) isOpen(key Key) bool {
+	subject := s.given.get(key)
+	return s.facts.Get(key) == nil && (subject == nil || subject.basis == Assumed)
+}
+
+func (s *suggester) assess(changes []*Fact) Assessment {
+	after := s.judge.Assess(s.facts.with(changes))
+	// A compiler is chosen later, and one fact alone may be checked by nothing.
+	after.Findings = slices.DeleteFunc(slices.Clone(after.Findings), func(f *Finding) bool {
+		return f.Assumed || f.Rule.ID == ruleNothingApplied
+	})
+	return after
+}
+
+// worksWith returns the test for the values that go with a toolkit.
+func (s *suggester) worksWith(toolkit []*Fact, allowed tolerance) func(...*Fact) bool {
+	accept := func(a Assessment) Assessment {
+		warnings := slices.DeleteFunc(slices.Clone(a.Findings), func(f *Finding) bool { return f.Severity != Warn })
+		return Assessment{Findings: append(warnings, s.base.Findings...)}
+	}
+	accepted := s.base
+	if allowed == toolkitWarnings {
+		accepted = accept(s.assess(toolkit))
+	}
+	return func(changes ...*Fact) bool {
+		after := s.assess(changes)
+		if allowed == anyWarning {
+			return after.gains(accept(after)) == OK
+		}
+		return after.gains(accepted) == OK
+	}
+}
+
+func (s *suggester) search(allowed tolerance) (suggestions []Suggestion) {
+	k := s.judge.knowledge
+	if !s.isOpen(CUDA) {
+		if only := k.suggestWith(nil, s.given, s.isOpen, s.worksWith(nil, allowed)); only != nil {
+			return []Suggestion{only}
+		}
+		return nil
+	}
+	var previous Suggestion
+	for _, toolkit := range factsOf(CUDA, k.table("cuda").ids()) {
+		works := s.worksWith([]*Fact{toolkit}, allowed)
+		if !works(toolkit) {
 			continue
 		}
-		s := k.suggestWith(toolkit, given, isOpen, works)
-		if toolkit == nil || s == nil {
-			suggestions = append(suggestions, s)
+		next := k.suggestWith([]*Fact{toolkit}, s.given, s.isOpen, works)
+		if next == nil {
+			previous = nil
 			continue
 		}
-		if n := len(suggestions); n > 0 && suggestions[n-1] != nil {
-			if s[CUDA] = suggestions[n-1][CUDA]; maps.EqualFunc(s, suggestions[n-1], slices.Equal) {
-				suggestions[n-1][CUDA] = append(suggestions[n-1][CUDA], toolkit[0].Value)
-				continue
-			}
+		next[CUDA] = previous[CUDA]
+		if maps.EqualFunc(next, previous, slices.Equal) {
+			previous[CUDA] = append(previous[CUDA], toolkit.Value)
+			continue
 		}
-		s[CUDA] = []string{toolkit[0].Value}
-		suggestions = append(suggestions, s)
+		next[CUDA] = []string{toolkit.Value}
+		suggestions, previous = append(suggestions, next), next
 	}
-	return slices.DeleteFunc(suggestions, func(s Suggestion) bool { return s == nil })
+	return suggestions
 }
 
 // suggestWith keeps, key by key, the values that work beside every value kept before.

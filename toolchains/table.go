@@ -23,7 +23,7 @@ var tableColumns = map[string]map[string]columnType{
 		"nvcc": versionColumn, "gcc_min": versionColumn, "gcc_max": versionColumn, "clang_min": versionColumn,
 		"clang_max": versionColumn, "msvc_min": versionColumn, "msvc_max": versionColumn, "std_max": versionColumn,
 		"driver_min": versionColumn, "windows_driver_min": versionColumn, "targets": listColumn,
-		"cospi_noexcept": textColumn, "rsqrt_noexcept": textColumn,
+		"cospi_noexcept": textColumn, "rsqrt_noexcept": textColumn, "ptx": versionColumn,
 	},
 	"arch": {
 		"generation": textColumn, "first": versionColumn, "deprecated": versionColumn, "removed": versionColumn,
@@ -31,7 +31,7 @@ var tableColumns = map[string]map[string]columnType{
 	},
 	"compiler": {
 		"glibcxx": versionColumn, "cuda_full": versionColumn, "first": versionColumn, "last": versionColumn,
-		"names": listColumn, "steps": listColumn,
+		"names": listColumn, "steps": listColumn, "cl": versionColumn,
 	},
 	"driver": {"cuda": versionColumn, "oldest_gpu": versionColumn, "compat_max": versionColumn, "platform": textColumn},
 	"gpu":    {"sm": versionColumn, "class": textColumn, "names": listColumn},
@@ -44,6 +44,7 @@ var tableColumns = map[string]map[string]columnType{
 		"python_min": versionColumn, "python_max": versionColumn, "free_threaded": textColumn,
 		"std_min": versionColumn, "default": textColumn, "cudnn": versionColumn, "abi": versionColumn,
 		"glibc": versionColumn, "archs": textColumn, "older_gpus_on_windows": textColumn,
+		"same_gpus_on_windows": textColumn,
 	},
 	"cudnn": {"cuda_min": versionColumn, "cuda_max": versionColumn, "oldest_gpu": versionColumn},
 }

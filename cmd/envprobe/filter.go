@@ -37,19 +37,31 @@ func filterCommand() *cobra.Command {
 			return err
 		}
 		log := report.Terminal{Out: cmd.ErrOrStderr()}
-		cells, recognised := report.Survivors(log, m, *warnOnly)
-		if !recognised {
+		kept := report.Survivors(log, m, *warnOnly)
+		if !kept.Recognised {
 			return errNoFacts
-		} else if *pairwise {
-			cells = matrix.Pairwise(cells)
-			fmt.Fprintf(log.Out, "%d of them cover every pair of values\n", len(cells))
 		}
-		text := report.Filtered(log, cells, format.value == "gitlab")
-		err = out.write(cmd, func(t report.Terminal) error { _, err := fmt.Fprintln(t.Out, text); return err })
+		if *pairwise {
+			kept.Thin()
+			fmt.Fprintf(log.Out, "%d of them cover every pair of values\n", kept.Count)
+		}
+		write := kept.GitHub
+		if format.value == "gitlab" {
+			write = kept.GitLab
+		}
+		if err := kept.CheckLimit(format.value == "gitlab"); err != nil && *outputName != "" {
+			return err
+		} else if err != nil {
+			fmt.Fprintln(log.Out, err)
+		}
+		err = out.write(cmd, func(t report.Terminal) error { write(t.Out); return nil })
 		if err == nil && *outputName != "" {
-			err = appendToRunnerFile("GITHUB_OUTPUT", func(w io.Writer) { fmt.Fprint(w, safe.WorkflowOutput(safe.Line(*outputName), text)) })
+			var text strings.Builder
+			write(&text)
+			entry := safe.WorkflowOutput(safe.Line(*outputName), strings.TrimSuffix(text.String(), "\n"))
+			err = appendToRunnerFile("GITHUB_OUTPUT", func(w io.Writer) { fmt.Fprint(w, entry) })
 		}
-		if err == nil && len(cells) == 0 {
+		if err == nil && kept.Count == 0 {
 			return errFound
 		}
 		return err

@@ -128,7 +128,10 @@ func (f *matrixFlags) load(cmd *cobra.Command, args []string) (matrices []*matri
 	if f.job == "" || len(matrices) == 0 {
 		return matrices, err
 	}
-	jobs := jobsOf(matrices)
+	jobs := slices.DeleteFunc(jobsOf(matrices), func(job string) bool { return job == "" })
+	if len(jobs) == 0 {
+		return nil, errors.Join(err, fmt.Errorf("--job %s: only a workflow or a GitLab CI file has jobs", f.job))
+	}
 	matrices = slices.DeleteFunc(matrices, func(m *matrix.Matrix) bool {
 		matches, _ := filepath.Match(f.job, m.Job) // a bad glob may still be an id
 		return !matches && m.Job != f.job

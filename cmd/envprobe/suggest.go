@@ -27,7 +27,10 @@ func suggestCommand() *cobra.Command {
 		} else if !report.Summarise([]*matrix.Matrix{m}, nil).Recognised {
 			return errors.New("no fact was recognised; give some, such as gpu, os or cuda")
 		}
-		suggested := report.Suggest(m)
+		suggested, err := report.Suggest(m)
+		if err != nil {
+			return err
+		}
 		if format.value == "json" {
 			err = report.WriteJSON(cmd.OutOrStdout(), suggested)
 		} else {

@@ -67,9 +67,10 @@ func (in *inspector) compiler(ctx context.Context, p program) snapshot.Compiler 
 func (in *inspector) spareCompiler(ctx context.Context, p program) snapshot.Compiler {
 	c := in.compiler(ctx, p)
 	if c.Family == "" && len(p.flags) > 0 && strings.Contains(c.Problem, "exit status") {
-		return in.compiler(ctx, program{path: p.path})
+		p.flags = nil
+		c = in.compiler(ctx, p)
 	}
-	return c
+	return in.withStandards(ctx, p, c)
 }
 
 // harmless drops the flags that would make a probe write files or print something else.

@@ -24,6 +24,11 @@ const compilerName = `^(?:[\w.]+(?:-[\w.]+){1,3}-)?(g\+\+|c\+\+|clang\+\+|gcc|cl
 
 var launchers = []string{"ccache", "sccache", "distcc", "icecc", "buildcache", "env"}
 
+func isLauncherName(word string) bool { return slices.Contains(launchers, path.Base(word)) }
+
+// isLauncherArgument recognises what stands between env and the compiler, such as NAME=value.
+func isLauncherArgument(word string) bool { return compiled(`^(-|\w+=)`).MatchString(word) }
+
 // toolchains probes every compiler and toolkit, and says which a build would pick.
 func (in *inspector) toolchains(ctx context.Context) {
 	dirs := in.searchDirs()
@@ -31,7 +36,7 @@ func (in *inspector) toolchains(ctx context.Context) {
 	var picked snapshot.Compiler
 	var jobs []func()
 	if cxx.path != "" {
-		jobs = append(jobs, func() { picked = in.compiler(ctx, cxx) })
+		jobs = append(jobs, func() { picked = in.withStandards(ctx, cxx, in.compiler(ctx, cxx)) })
 	}
 	others := in.otherCompilers(dirs, cxx)
 	spare := make([]snapshot.Compiler, len(others))
@@ -111,7 +116,7 @@ func (in *inspector) fromVariable(name string) (p program, isSet bool) {
 	if in.IsProgram(in.Env[name]) { // a path with a space
 		command = []string{in.Env[name]}
 	}
-	for len(command) > 1 && slices.Contains(launchers, path.Base(command[0])) {
+	for len(command) > 1 && (isLauncherName(command[0]) || isLauncherArgument(command[0])) {
 		command = command[1:]
 	}
 	if len(command) == 0 {

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/gpulist"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -16,12 +16,10 @@ import (
 // smiReport is what nvidia-smi said.
 type smiReport struct {
 	driver, cuda string
-	gpus         []gpu
+	gpus         []gpulist.GPU
 	answer       string // a failure that is itself an answer, such as "no devices"
 	problem      string // why it gave none
 }
-
-type gpu struct{ name, capability string }
 
 func (in *inspector) driver(ctx context.Context) {
 	if in.OS != "linux" {
@@ -41,7 +39,7 @@ func (in *inspector) driver(ctx context.Context) {
 	}
 	platform, module := in.platform(), in.kernelModule()
 	smi := in.askSMI(ctx)
-	found := facts{toolchains.KernelModule: module, toolchains.Libcuda: libcuda, toolchains.GPU: in.gpu(smi, module)}
+	found := facts{toolchains.KernelModule: module, toolchains.Libcuda: libcuda, toolchains.GPU: in.gpu(ctx, smi, module)}
 	driver := snapshot.Missing(cmp.Or(smi.answer, "no nvidia kernel module is loaded"))
 	switch {
 	case smi.driver != "":
@@ -128,8 +126,12 @@ func (in *inspector) isStub(file string) bool {
 		err == nil && isUnversioned && info.Size() > 0 && info.Size() < 1<<20 && !strings.Contains(resolved, "/wsl/")
 }
 
+func (in *inspector) smiPath() string {
+	return in.Find("nvidia-smi", in.Env["PATH"]+":/usr/lib/wsl/lib")
+}
+
 func (in *inspector) askSMI(ctx context.Context) (report smiReport) {
-	smi := in.Find("nvidia-smi", in.Env["PATH"]+":/usr/lib/wsl/lib")
+	smi := in.smiPath()
 	if smi == "" {
 		return report
 	}
@@ -158,7 +160,7 @@ func (r *smiReport) read(stdout, stderr string, err error) {
 		for line := range strings.Lines(stdout) {
 			fields := strings.Split(strings.TrimSpace(line), ", ")
 			if len(fields) >= 2 {
-				r.gpus = append(r.gpus, gpu{fields[0], capture(`^(\d\d?\.\d)$`, fields[1])})
+				r.gpus = append(r.gpus, gpulist.GPU{Name: fields[0], Capability: capture(`^(\d\d?\.\d)$`, fields[1])})
 				r.driver = capture(`^(\d{3,}\.[\d.]+)$`, fields[len(fields)-1])
 			}
 		}
@@ -175,38 +177,4 @@ func (r *smiReport) read(stdout, stderr string, err error) {
 			r.problem += ": " + known
 		}
 	}
-}
-
-// gpu reports the first GPU, which is the one that CUDA uses by default.
-func (in *inspector) gpu(smi smiReport, module snapshot.Fact) snapshot.Fact {
-	gpus, from := smi.gpus, "nvidia-smi"
-	if len(gpus) == 0 {
-		from = "/proc/driver/nvidia/gpus"
-		for _, file := range in.Glob(from, "*/information") {
-			if name := capture(`Model:\s*(.*\S)`, in.Text(file)); name != "" && name != "Unknown" {
-				gpus = append(gpus, gpu{name: name})
-			}
-		}
-	}
-	if len(gpus) == 0 {
-		if smi.problem != "" || smi.answer == "" && (module.State != snapshot.Absent || in.platform().Value != "") {
-			return snapshot.Unseen(cmp.Or(smi.problem, "there is no nvidia-smi to ask"))
-		}
-		return snapshot.Missing(cmp.Or(smi.answer, "no driver is loaded"))
-	}
-	fact := snapshot.Found(gpus[0].name, from)
-	fact.Details = map[string]string{}
-	if gpus[0].capability != "" {
-		fact.Details["sm"] = gpus[0].capability
-	}
-	var others []string
-	for _, g := range gpus[1:] {
-		if g.name != gpus[0].name && !slices.Contains(others, g.name) {
-			others = append(others, g.name)
-		}
-	}
-	if len(others) > 0 {
-		fact.Details["others"] = strings.Join(others, ", ")
-	}
-	return fact
 }

@@ -50,7 +50,7 @@ func Machine(ctx context.Context, m *machine.Machine, depth Depth) *snapshot.Sna
 	if m.Run == nil {
 		in.result.Kind = snapshot.Image
 	}
-	probes := []func(context.Context){in.system, in.toolchains}
+	probes := []func(context.Context){in.system, in.toolchains, in.variables}
 	switch {
 	case m.OS == "windows":
 		probes = probes[:1]

@@ -179,7 +179,8 @@ func (in *inspector) recordCUDA(ctx context.Context, picked program, toolkits []
 		}
 		in.recordHost(t, hostKeys)
 	}
-	inHome, onPath := in.cudaHomeNVCC(), program{path: in.onPath("nvcc"), from: "nvcc"}
+	inHome, onPath := in.cudaHomeNVCC(), program{path: in.behindLauncher(in.onPath("nvcc")), from: "nvcc"}
+	isChosen := inHome.path != "" || in.Env["CUDACXX"] != "" // Otherwise every build system takes the one on PATH.
 	for _, t := range toolkits {
 		*all = append(*all, t.nvcc)
 		i := slices.IndexFunc(*all, func(c snapshot.Compiler) bool {
@@ -192,7 +193,7 @@ func (in *inspector) recordCUDA(ctx context.Context, picked program, toolkits []
 			*all = append(*all, t.host)
 		}
 		for key, other := range map[toolchains.Key]program{toolchains.CUDAHome: inHome, toolchains.CUDAOnPath: onPath} {
-			if other.path != "" && inHome.path != "" && t.nvcc.Version != "" && in.resolved(other.path) == in.resolved(t.nvcc.Path) {
+			if other.path != "" && isChosen && t.nvcc.Version != "" && in.resolved(other.path) == in.resolved(t.nvcc.Path) {
 				in.record(facts{key: snapshot.Found(t.nvcc.Version, other.from)})
 			}
 		}

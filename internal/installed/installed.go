@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/gpulist"
 	"github.com/envprobe/envprobe/internal/memo"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
@@ -54,14 +55,22 @@ func (in *Inventory) Admits(fact *toolchains.Fact, have string) bool {
 	return wanted.Text != "" && wanted.Admits(had)
 }
 
-// HasGPU reports whether a GPU other than the first, or one that the data doesn't name, is the declared one.
-func (in *Inventory) HasGPU(fact *toolchains.Fact) bool {
-	gpu := in.Fact(toolchains.GPU)
-	candidates := strings.Split(gpu.Details["others"], ", ")
-	if !in.read(toolchains.GPU, gpu.Value).Known {
-		candidates = append(candidates, gpu.Details["sm"])
+// FindGPU returns the visible GPU that the fact declares. One that the data doesn't name is known by its capability.
+func (in *Inventory) FindGPU(fact *toolchains.Fact) (gpulist.GPU, bool) {
+	for _, gpu := range in.visibleGPUs() {
+		isUnnamed := !in.read(toolchains.GPU, gpu.Name).Known && gpu.Capability != ""
+		if in.Admits(fact, gpu.Name) && (!isUnnamed || !in.read(fact.Key, fact.Value).Known) || isUnnamed && in.Admits(fact, gpu.Capability) {
+			return gpu, true
+		}
 	}
-	return slices.ContainsFunc(candidates, func(name string) bool { return name != "" && in.Admits(fact, name) })
+	return gpulist.GPU{}, false
+}
+
+func (in *Inventory) visibleGPUs() []gpulist.GPU {
+	if fact := in.Fact(toolchains.GPU); fact.State == snapshot.Present {
+		return gpulist.Visible(fact.Value, fact.Details)
+	}
+	return nil
 }
 
 // Matching lists the compilers or toolkits that the fact admits, the one that a build would pick first.
@@ -103,6 +112,13 @@ func (in *Inventory) Has(key toolchains.Key) (has, problem string) {
 	fact := in.Fact(key)
 	if key == toolchains.RunOS {
 		fact = in.Fact(toolchains.OS)
+	}
+	if key == toolchains.GPU && fact.State == snapshot.Present {
+		var names []string
+		for _, gpu := range in.visibleGPUs() {
+			names = append(names, gpu.Name)
+		}
+		return cmp.Or(strings.Join(names, ", "), "none that CUDA_VISIBLE_DEVICES shows"), ""
 	}
 	if key != toolchains.CUDA && key != toolchains.Compiler && key != toolchains.CUDAHost {
 		if fact.State == snapshot.CouldNotLook {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,14 +93,35 @@ type Suggested struct {
 	Findings    []Finding               `json:"findings"` // on the facts that were given
 }
 
-// Suggest answers for the one cell of a matrix.
-func Suggest(m *matrix.Matrix) Suggested {
+// Suggest answers for the one cell of a matrix. Advice on a value that the data lacks would be baseless, so that is an error.
+func Suggest(m *matrix.Matrix) (Suggested, error) {
 	s := Suggested{Schema: Schema, Suggestions: []toolchains.Suggestion{}, Findings: []Finding{}}
 	for cell, record := range Summarise([]*matrix.Matrix{m}, nil).Records() {
-		s.Suggestions = append(s.Suggestions, m.Knowledge.Suggest(cell.Facts)...)
 		s.Findings = slices.DeleteFunc(record.Findings, func(f Finding) bool { return f.Rule == "nothing-checked" })
+		for _, f := range cell.Findings {
+			if f.Rule.ID == "not-in-data" && len(f.Keys) == 1 && cell.Verdict != toolchains.Fail {
+				return s, errors.New("no suggestion, because " + f.Message)
+			}
+		}
+		s.Suggestions = append(s.Suggestions, m.Knowledge.Suggest(cell.Facts)...)
+		s.addToolkitWarnings(m.Knowledge, cell.Facts)
 	}
-	return s
+	return s, nil
+}
+
+// addToolkitWarnings adds, once for each rule, what the suggested toolkits warn of.
+func (s *Suggested) addToolkitWarnings(knowledge *toolchains.Knowledge, facts toolchains.Facts) {
+	for _, suggestion := range s.Suggestions {
+		for _, toolkit := range suggestion[toolchains.CUDA] {
+			with := facts.With(&toolchains.Fact{Key: toolchains.CUDA, Value: toolkit, Basis: toolchains.Declared})
+			for _, f := range knowledge.Judge(with).Findings {
+				isNew := !slices.ContainsFunc(s.Findings, func(seen Finding) bool { return seen.Rule == f.Rule.ID })
+				if isNew && f.Severity == toolchains.Warn && !f.Assumed {
+					s.Findings = append(s.Findings, findingOf(f, nil))
+				}
+			}
+		}
+	}
 }
 
 // Text writes one block for each set of values that work together.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/gpulist"
 	"github.com/envprobe/envprobe/internal/safe"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe/snapshot"
@@ -36,7 +37,10 @@ func (p Probed) Text(t Terminal) {
 	for _, key := range p.Keys() {
 		fact := p.Facts[key]
 		isDependent := fact.State != snapshot.Present && strings.HasPrefix(string(key), "cuda_") && p.Facts[toolchains.CUDA].State != snapshot.Present
-		if !isDependent {
+		if key == toolchains.GPU && gpulist.IsMixed(fact.Details) {
+			fact.From += "; visible: " + cmp.Or(visibleNames(fact), "none")
+		}
+		if !isDependent && !strings.HasPrefix(string(key), "variable.") { // A broken variable is among the findings.
 			t.wrap(fmt.Sprintf("%-17s %-17s ", safe.Line(string(key)), safe.Line(shown(fact))), cmp.Or(fact.Reason, fact.From))
 		}
 	}
@@ -214,4 +218,12 @@ func Starter(s *snapshot.Snapshot, knowledge *toolchains.Knowledge) (string, err
 		text += fmt.Sprintf("arch = %q\n", gpu.Detail("id"))
 	}
 	return text, nil
+}
+
+func visibleNames(fact snapshot.Fact) string {
+	var names []string
+	for _, gpu := range gpulist.Visible(fact.Value, fact.Details) {
+		names = append(names, gpu.Name)
+	}
+	return strings.Join(names, ", ")
 }

@@ -3,10 +3,12 @@ package report
 import (
 	"io"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -85,14 +87,28 @@ func (s *section) sarifResult(v *variant) sarifResult {
 		// In a SARIF message, brackets make a link.
 		Message: sarifText{strings.NewReplacer("[", `\[`, "]", `\]`).Replace(s.annotation(v))},
 	}
-	if p := s.position(v.Finding, v.sample); p.Line > 0 {
-		var location sarifLocation
-		location.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(filepath.Clean(p.File))}).String()
-		location.Physical.Region.Line, location.Physical.Region.Column = p.Line, p.Column
-		result.Locations = []sarifLocation{location}
+	// Code scanning rejects a result with no location, so a cell from arguments gets one by that name.
+	p := s.position(v.Finding, v.sample)
+	if s.Format == matrix.Pairs && p.Line == 0 {
+		p.File = "command-line"
 	}
+	var location sarifLocation
+	location.Physical.Artifact.URI = artifactURI(p.File)
+	location.Physical.Region.Line, location.Physical.Region.Column = max(p.Line, 1), p.Column
+	result.Locations = []sarifLocation{location}
+	// Code scanning ignores suppressions, so only the level keeps a waived finding from failing its check.
 	if v.Waiver != nil {
-		result.Suppressions = []sarifSuppression{{"external", v.Waiver.Reason}}
+		result.Level, result.Suppressions = "note", []sarifSuppression{{"external", v.Waiver.Reason}}
 	}
 	return result
+}
+
+// artifactURI names a file as code scanning can find it: from the working folder, where it is under that.
+func artifactURI(file string) string {
+	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(relative) {
+			file = relative
+		}
+	}
+	return (&url.URL{Path: filepath.ToSlash(filepath.Clean(file))}).String()
 }

@@ -19,6 +19,26 @@ func (s *Snapshot) Cell() toolchains.Facts {
 	if host, asked := s.Facts[toolchains.CUDAHost]; asked && host.State != Present && facts.Get(toolchains.CUDA) != nil && facts.Get(toolchains.Compiler) != nil {
 		facts = append(facts, &toolchains.Fact{Key: toolchains.CUDAHost, Value: facts.Get(toolchains.Compiler).Value, Basis: toolchains.Assumed, From: "compiler"})
 	}
+	if s.Facts[toolchains.Arch].Details["only_for"] != "" && facts.Get(toolchains.Arch) != nil {
+		facts.Get(toolchains.Arch).Basis = toolchains.Assumed
+	}
+	return append(facts, s.brokenVariables()...)
+}
+
+// brokenVariables returns an objection for each variable that names nothing. It fails where CMake would stop.
+func (s *Snapshot) brokenVariables() (facts toolchains.Facts) {
+	for _, key := range s.Keys() {
+		variable, isVariable := strings.CutPrefix(string(key), "variable.")
+		if !isVariable || s.Facts[key].State != Absent {
+			continue
+		}
+		objection := &toolchains.Objection{Rule: "broken-variable", Severity: toolchains.Warn, Message: s.Facts[key].Reason}
+		usesNVCC := s.Facts[toolchains.CUDACompiler].Value == "nvcc"
+		if variable == "CXX" || variable == "CUDACXX" || variable == "CUDAHOSTCXX" && usesNVCC {
+			objection.Severity = toolchains.Fail
+		}
+		facts = append(facts, &toolchains.Fact{Key: key, Basis: toolchains.Probed, From: "$" + variable, Objection: objection})
+	}
 	return facts
 }
 

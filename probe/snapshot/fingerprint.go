@@ -59,6 +59,12 @@ func (s *Snapshot) Fingerprint(scope Scope) (fingerprint string, lacks []toolcha
 			}
 		}
 	}
+	// Where build systems would pick different toolkits, each one counts.
+	for _, key := range []toolchains.Key{toolchains.CUDAHome, toolchains.CUDAOnPath} {
+		if other := s.Facts[key]; scope != Run && other.State == Present && other.Value != s.Facts[toolchains.CUDA].Value {
+			fmt.Fprintf(hash, "%s %q\n", key, other.Value)
+		}
+	}
 	if len(lacks) == len(keys) {
 		return "", lacks, fmt.Errorf("no fingerprint, because the %s shows no fact of the %s scope", s.Kind, scope)
 	}

@@ -74,6 +74,9 @@ type Compiler struct {
 	Problem    string            `json:"problem,omitempty"` // why the probe could not look
 	Details    map[string]string `json:"details,omitempty"`
 	Defines    map[string]string `json:"defines"`
+	// Standards holds changes to Defines. Those under "default" come with the library's headers, and those
+	// under a year such as "23" come on top with that standard. A macro that goes away is toolchains.Undefined.
+	Standards map[string]map[string]string `json:"standards,omitempty"`
 }
 
 // Name returns the family and the version, as the compiler fact spells them.

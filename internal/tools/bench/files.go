@@ -61,6 +61,8 @@ func (b bench) check() {
 	row("A million cells: four facts and an own axis", "100 U, 100 MB", "%.0f U, %d MB", m[0].over(u), m[0].megabytes)
 	row("A million cells: six facts", "100 U, 100 MB", "%.0f U, %d MB", m[2].over(u), m[2].megabytes)
 	row("Ten times the cells", "11 times", "%.1f times", m[0].over(m[1]))
+	m = b.compare(1, []string{b.envprobe, "filter", "million.toml", "-o", "kept.json"}, []string{b.envprobe, "filter", "wide.toml", "--pairwise"})
+	row("`filter`, a million cells", "100 MB", "%d MB, and %d MB with `--pairwise`", m[0].megabytes, m[1].megabytes)
 	m = b.compare(5, check("many.toml", excluding(10_000)), check("few.toml", excluding(1000)))
 	row("Ten times the excludes", "11 times", "%.1f times", m[0].over(m[1]))
 }

@@ -1,0 +1,69 @@
+package inspect
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"github.com/envprobe/envprobe/probe/snapshot"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+// variables finds the build's variables that name nothing, and the GPU targets that they ask for.
+func (in *inspector) variables(context.Context) {
+	if targets := in.Env["CUDAARCHS"]; areTargets(targets) {
+		in.record(facts{toolchains.Arch: snapshot.Found(targets, "$CUDAARCHS")})
+	} else if targets := in.Env["TORCH_CUDA_ARCH_LIST"]; areTargets(targets) {
+		fact := snapshot.Found(targets, "$TORCH_CUDA_ARCH_LIST")
+		fact.Details = map[string]string{"only_for": "PyTorch"}
+		in.record(facts{toolchains.Arch: fact})
+	}
+	if in.Run == nil {
+		return // An image's index leaves out most files, so a missing one proves nothing.
+	}
+	broken := func(variable, reason string) {
+		in.record(facts{toolchains.Key("variable." + variable): snapshot.Missing(variable + " names " + reason)})
+	}
+	for _, variable := range []string{"CC", "CXX", "CUDACXX", "CUDAHOSTCXX"} {
+		if name := in.missingProgram(variable); name != "" {
+			broken(variable, name+", which is no program here")
+		}
+	}
+	// NVCC_CCBIN may also be the folder that holds the compiler.
+	if name := in.Env["NVCC_CCBIN"]; name != "" && !in.Exists(name) && in.onPath(name) == "" {
+		broken("NVCC_CCBIN", name+", which is no program here")
+	}
+	for _, variable := range []string{"CUDA_HOME", "CUDA_PATH"} {
+		switch home := in.Env[variable]; {
+		case home == "":
+		case !in.Exists(home):
+			broken(variable, home+", which does not exist")
+		case !in.IsProgram(path.Join(in.Abs(home), "bin/nvcc")) && in.pickedNVCC().path != "":
+			broken(variable, home+", which has no bin/nvcc")
+		}
+	}
+}
+
+func areTargets(text string) bool {
+	value, err := toolchains.Builtin().Read(toolchains.Arch, text)
+	return err == nil && value.Text != ""
+}
+
+// missingProgram returns the launcher or the compiler in a variable that is not installed, or "".
+func (in *inspector) missingProgram(variable string) string {
+	if in.IsProgram(in.Env[variable]) { // It is a path with a space.
+		return ""
+	}
+	for _, word := range words(in.Env[variable]) {
+		switch {
+		case isLauncherArgument(word):
+		case strings.ContainsAny(word, "$`~"):
+			return "" // Only the shell that make starts can tell what this is.
+		case in.onPath(word) == "":
+			return word
+		case !isLauncherName(word):
+			return ""
+		}
+	}
+	return ""
+}
