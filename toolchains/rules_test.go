@@ -110,6 +110,10 @@ func TestRecordedBuilds(t *testing.T) {
 	checkScore(t, readCases(t, "../fixtures/builds/drawn.jsonl"), 98, 10)
 }
 
+func TestKernelsThatRanOnAGPU(t *testing.T) {
+	checkScore(t, readCases(t, "../fixtures/builds/ran.jsonl"), 100, 0)
+}
+
 func TestPublicReports(t *testing.T) { checkScore(t, readCases(t, "../fixtures/reports.jsonl"), 45, 0) }
 
 func TestSharedReportsAndGreenCells(t *testing.T) {
