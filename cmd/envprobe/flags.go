@@ -47,26 +47,6 @@ func choiceFlag(cmd *cobra.Command, name string, choices ...string) *choice {
 	return c
 }
 
-// output is where a result goes: stdout, or the file of -o.
-type output struct{ path string }
-
-func outputFlag(cmd *cobra.Command) *output {
-	o := &output{}
-	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write to this `file`, which is replaced only once all is written")
-	return o
-}
-
-func (o *output) write(cmd *cobra.Command, render func(report.Terminal) error) error {
-	if o.path == "" || o.path == "-" {
-		return render(terminal(cmd))
-	}
-	var text bytes.Buffer
-	if err := render(report.Terminal{Out: &text}); err != nil {
-		return err
-	}
-	return textfile.Write(o.path, text.Bytes())
-}
-
 func terminal(cmd *cobra.Command) report.Terminal {
 	return report.Terminal{Out: cmd.OutOrStdout(), Colour: os.Getenv("NO_COLOR") == "" && progress.IsTerminal(os.Stdout)}
 }

@@ -2,11 +2,11 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/textfile"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -24,8 +24,11 @@ func initCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&out.path, "output", "o", "matrix.toml", "the `file` to write; - is stdout")
 	force := cmd.Flags().Bool("force", false, "replace the file if it exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if _, err := os.Lstat(out.path); err == nil && !*force {
+		if !out.isStdout() && textfile.WouldReplace(out.path) && !*force {
 			return fmt.Errorf("%s already exists; --force replaces it", out.path)
+		}
+		if err := out.check(); err != nil {
+			return err
 		}
 		s, err := openEnv(cmd, args, options)
 		if err != nil {
@@ -35,7 +38,7 @@ func initCommand() *cobra.Command {
 		if err == nil {
 			err = out.write(cmd, func(t report.Terminal) error { _, err := fmt.Fprint(t.Out, text); return err })
 		}
-		if err == nil && out.path != "-" {
+		if err == nil && !out.isStdout() {
 			cmd.PrintErrln("wrote", out.path)
 		}
 		return err

@@ -18,6 +18,9 @@ func snapshotCommand() *cobra.Command {
 	probeFlags(cmd, &options)
 	out := outputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := out.check(); err != nil {
+			return err
+		}
 		s, err := openEnv(cmd, args, options)
 		if err != nil {
 			return err

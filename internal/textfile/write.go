@@ -3,25 +3,66 @@ package textfile
 import (
 	"crypto/rand"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// Write replaces a file in one step, so that a failure leaves the old one whole.
-// It keeps the old file's mode, and writes through a symbolic link.
+// Write replaces a file in one step, so that a failure leaves the old one whole. It keeps the old
+// file's mode, and writes through a symbolic link, a device, a pipe or a descriptor.
 func Write(path string, data []byte) error {
-	if err := replace(path, data); err != nil {
+	return at(path, func(d destination) error {
+		if d.isStream {
+			return d.writeThrough(data)
+		}
+		return d.replace(data)
+	})
+}
+
+// Append adds to a file, creating it if need be. A failure leaves it as it was.
+func Append(path string, data []byte) error {
+	return at(path, func(d destination) error {
+		if d.isStream {
+			return d.writeThrough(data)
+		}
+		return d.extend(data)
+	})
+}
+
+// CheckWrite returns the error that Write would start with. It changes nothing.
+func CheckWrite(path string) error { return at(path, destination.check) }
+
+// CheckAppend returns the error that Append would start with. It changes nothing.
+func CheckAppend(path string) error {
+	return at(path, func(d destination) error {
+		if d.old == nil || d.isStream {
+			return d.check()
+		}
+		return d.extend(nil)
+	})
+}
+
+// WouldReplace reports whether Write would take the place of a file.
+func WouldReplace(path string) bool {
+	d, err := locate(path)
+	return err == nil && d.old != nil && !d.isStream
+}
+
+// at acts on what a path leads to, and names the path in an error.
+func at(path string, act func(destination) error) error {
+	d, err := locate(path)
+	if err == nil {
+		err = act(d)
+	}
+	if err != nil {
 		return Named(path, err)
 	}
 	return nil
 }
 
-// Append adds to a file, creating it if need be. A failure leaves it as it was.
-func Append(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+func (d destination) extend(data []byte) error {
+	file, err := os.OpenFile(d.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
-		return Named(path, err)
+		return err
 	}
 	before, err := file.Stat()
 	if err == nil {
@@ -29,34 +70,21 @@ func Append(path string, data []byte) error {
 			_ = file.Truncate(before.Size())
 		}
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return Named(path, err)
-	}
-	return nil
+	return errors.Join(err, file.Close())
 }
 
-func replace(path string, data []byte) error {
-	old, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return err
-	case !old.Mode().IsRegular():
-		// Renaming over /dev/stdout or a pipe would destroy it.
-		return os.WriteFile(path, data, 0o666)
-	default:
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	}
-	temporary := filepath.Join(filepath.Dir(path), ".envprobe-"+rand.Text())
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func (d destination) createTemporary() (*os.File, error) {
+	return os.OpenFile(filepath.Join(filepath.Dir(d.path), ".envprobe-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+func (d destination) replace(data []byte) error {
+	file, err := d.createTemporary()
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temporary)
-	if _, err = file.Write(data); err == nil && old != nil {
-		err = os.Chmod(temporary, old.Mode().Perm())
+	defer os.Remove(file.Name())
+	if _, err = file.Write(data); err == nil && d.old != nil {
+		err = os.Chmod(file.Name(), d.old.Mode().Perm())
 	}
 	if err == nil {
 		err = file.Sync()
@@ -64,5 +92,5 @@ func replace(path string, data []byte) error {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(temporary, path)
+	return os.Rename(file.Name(), d.path)
 }

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"bytes"
+
+	"github.com/spf13/cobra"
+
+	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/textfile"
+)
+
+// output is where a result goes: stdout, or the file of -o.
+type output struct{ path string }
+
+func outputFlag(cmd *cobra.Command) *output {
+	o := &output{}
+	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write to this `file`, which is replaced only once all is written")
+	return o
+}
+
+func (o *output) isStdout() bool { return o.path == "" || o.path == "-" }
+
+// check refuses a place that cannot be written, before slow work whose result would be lost.
+func (o *output) check() error {
+	if o.isStdout() {
+		return nil
+	}
+	return textfile.CheckWrite(o.path)
+}
+
+func (o *output) write(cmd *cobra.Command, render func(report.Terminal) error) error {
+	if o.isStdout() {
+		return render(terminal(cmd))
+	}
+	var text bytes.Buffer
+	if err := render(report.Terminal{Out: &text}); err != nil {
+		return err
+	}
+	return textfile.Write(o.path, text.Bytes())
+}
