@@ -32,7 +32,7 @@ func Scrub(s *snapshot.Snapshot, m *machine.Machine, names ...string) {
 			relayed = strings.ReplaceAll(relayed, value, "[hidden]")
 		}
 		if found {
-			own += "exit status" + relayed
+			own += "exit status" + secret.Masker{}.Mask(relayed)
 		}
 		return anonymous(own)
 	}
