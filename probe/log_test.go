@@ -1,14 +1,7 @@
 package probe_test
 
 import (
-	"archive/zip"
-	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -52,16 +45,18 @@ var logs = map[string]string{
 func TestLogsAsCISystemsKeepThem(t *testing.T) {
 	const stamp = "2025-05-07T20:22:35.2971952Z "
 	for text, want := range logs {
-		var zipped bytes.Buffer
-		compressor := gzip.NewWriter(&zipped)
-		_, _ = io.WriteString(compressor, text)
-		_ = compressor.Close()
 		for form, log := range map[string]string{
-			"plain": text, "gzip": zipped.String(), "CRLF": strings.ReplaceAll(text, "\n", "\r\n"),
+			"plain": text, "gzip": gzipped(text), "CRLF": strings.ReplaceAll(text, "\n", "\r\n"),
 			"from a page":    strings.ReplaceAll(text, " ", "\u00a0"),
 			"timestamps":     stamp + strings.ReplaceAll(text, "\n", "\n"+stamp),
 			"no line breaks": stamp + strings.ReplaceAll(text, "\n", " "+stamp),
 			"colour":         strings.ReplaceAll(text, " ", "\x1b[0m \x1b[1;31m"),
+			"links":          strings.ReplaceAll(text, " ", "\x1b]8;;https://example.org/a\a \x1b]8;;\x1b\\"),
+			"NULs around":    strings.Repeat("\x00", 2<<20) + text + strings.Repeat("\x00", 500),
+			"NULs between":   strings.ReplaceAll(text, "\n", "\n"+strings.Repeat("\x00", 300)),
+			"Docker":         dockerLog(text),
+			"tar":            string(tarOf("var/log/build.log="+text, "a.out=\x7fELF\x02\x01\x01\x00\x02")),
+			"tar.gz":         gzipped(string(tarOf("./logs/build.log.gz=" + gzipped(dockerLog(text))))),
 			"across a block": strings.Repeat(".", 1<<20+8<<10+490) + "\n" + text,
 		} {
 			if s, err := ofText(t, log); err != nil || summary(s) != want {
@@ -71,18 +66,6 @@ func TestLogsAsCISystemsKeepThem(t *testing.T) {
 				}
 			}
 		}
-	}
-}
-
-func TestAZipOfLogs(t *testing.T) {
-	file := must(os.Create(filepath.Join(t.TempDir(), "logs.zip")))
-	archive := zip.NewWriter(file)
-	for name, text := range map[string]string{"1.txt": "ldd (GNU libc) 2.34\n", "empty.txt": "", "2.txt": "g++ (GCC) 13.2.0\n"} {
-		must(io.WriteString(must(archive.Create(name)), text))
-	}
-	must(0, errors.Join(archive.Close(), file.Close()))
-	if got := summary(must(probe.Open(t.Context(), file.Name(), probe.Options{}))); got != "compiler=gcc 13.2.0; run_glibc=2.34" {
-		t.Error(got)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/user"
@@ -17,6 +18,7 @@ import (
 	"github.com/envprobe/envprobe/internal/image"
 	"github.com/envprobe/envprobe/internal/inspect"
 	"github.com/envprobe/envprobe/internal/machine"
+	"github.com/envprobe/envprobe/internal/process"
 	"github.com/envprobe/envprobe/internal/textfile"
 	"github.com/envprobe/envprobe/internal/unpack"
 	"github.com/envprobe/envprobe/probe/snapshot"
@@ -37,6 +39,7 @@ type Options struct {
 var snapshotLimit = textfile.Limit{What: "a snapshot", Bytes: 64 << 20}
 
 // Open probes the environment with that name: Host, "-", a path or docker://REF.
+// ARCHIVE:JOB is one job of an archive of logs.
 // What is wrong with a machine is among its facts; an error means bad input.
 func Open(ctx context.Context, name string, options Options) (*snapshot.Snapshot, error) {
 	if reference, ok := strings.CutPrefix(name, "docker://"); ok {
@@ -46,9 +49,9 @@ func Open(ctx context.Context, name string, options Options) (*snapshot.Snapshot
 	case Host, "":
 		return ofHost(ctx, options)
 	case "-":
-		return ofStream(ctx, "stdin", cmp.Or[io.Reader](options.Stdin, os.Stdin), "", options)
+		return ofStream(ctx, "stdin", "", cmp.Or[io.Reader](options.Stdin, os.Stdin), options)
 	}
-	file, err := os.Open(name)
+	file, part, err := unpack.Open(name)
 	if err != nil {
 		return nil, textfile.Named(name, err)
 	}
@@ -56,7 +59,7 @@ func Open(ctx context.Context, name string, options Options) (*snapshot.Snapshot
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return ofImage(ctx, name)(image.Directory(name, options.Platform))
 	}
-	return ofStream(ctx, name, file, name, options)
+	return ofStream(ctx, file.Name(), part, file, options)
 }
 
 func ofHost(ctx context.Context, options Options) (*snapshot.Snapshot, error) {
@@ -65,6 +68,8 @@ func ofHost(ctx context.Context, options Options) (*snapshot.Snapshot, error) {
 	if options.ToolchainOnly {
 		depth = inspect.Toolchains
 	}
+	stop := process.Guard()
+	defer stop()
 	s := inspect.Machine(ctx, m, depth)
 	hostname, _ := os.Hostname()
 	names := []string{hostname, m.Env["USER"], m.Env["LOGNAME"]}
@@ -86,29 +91,39 @@ func ofImage(ctx context.Context, name string) func(*machine.Machine, error) (*s
 	}
 }
 
-// ofStream tells an archive, a snapshot and a log apart by their first bytes.
-func ofStream(ctx context.Context, name string, source io.Reader, path string, options Options) (*snapshot.Snapshot, error) {
+// ofStream tells an image, a snapshot and logs apart. part names one job of an archive of logs.
+func ofStream(ctx context.Context, name, part string, source io.Reader, options Options) (*snapshot.Snapshot, error) {
 	stream, err := unpack.Reader(source)
 	if err != nil {
 		return nil, textfile.Named(name, err)
 	}
 	defer stream.Close()
-	if image.IsArchive(stream.Reader) {
-		return ofImage(ctx, name)(image.Archive(stream, path, options.Platform))
+	if part == "" && stream.IsTar() {
+		if m, err := image.Archive(stream, options.Platform); !errors.Is(err, image.ErrNoImage) {
+			return ofImage(ctx, name)(m, err)
+		}
 	}
-	text := bufio.NewReader(textfile.UTF8(stream.Reader))
-	head, _ := text.Peek(1024)
-	head = bytes.TrimSpace(head)
-	looksStored := bytes.Contains(head, []byte(`"schema"`)) || bytes.Contains(head, []byte(`"facts"`)) || strings.HasSuffix(name, ".json")
-	if !bytes.HasPrefix(head, []byte("{")) || !looksStored {
-		return buildlog.Probe(name, source, text)
+	if part != "" || stream.IsTar() || !looksStored(name, stream) {
+		return buildlog.Probe(buildlog.Source{Name: name, Part: part, Stream: stream})
 	}
 	if err := snapshotLimit.Check(name, source); err != nil {
 		return nil, err
 	}
-	stored, err := textfile.Read(name, text, snapshotLimit)
+	stored, err := textfile.Read(name, stream, snapshotLimit)
 	if err != nil {
 		return nil, err
 	}
 	return snapshot.Parse(name, stored)
+}
+
+// looksStored reports whether a stream begins like a snapshot. It reads nothing away.
+func looksStored(name string, stream *unpack.Stream) bool {
+	raw, _ := stream.Peek(stream.Size())
+	head, _ := io.ReadAll(textfile.UTF8(bufio.NewReader(bytes.NewReader(raw)))) // A character that was cut does not matter.
+	if buildlog.IsDockerLog(head) {
+		return false
+	}
+	head = bytes.TrimSpace(head[:min(len(head), 1024)])
+	hasOurKeys := bytes.Contains(head, []byte(`"schema"`)) || bytes.Contains(head, []byte(`"facts"`))
+	return bytes.HasPrefix(head, []byte("{")) && (hasOurKeys || strings.HasSuffix(name, ".json"))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/envprobe/envprobe/internal/buildlog"
 	"github.com/envprobe/envprobe/internal/report"
 	"github.com/envprobe/envprobe/internal/spelling"
+	"github.com/envprobe/envprobe/internal/unpack"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -48,14 +49,16 @@ func explainCommand() *cobra.Command {
 }
 
 func explainLog(cmd *cobra.Command, name string, knowledge *toolchains.Knowledge, format string) (err error) {
-	log := os.Stdin
+	log, part := os.Stdin, ""
 	if name == "-" {
 		name = "stdin"
-	} else if log, err = os.Open(name); err != nil {
+	} else if log, part, err = unpack.Open(name); err != nil {
 		return fmt.Errorf("%s is neither a rule nor a file that can be read%s", name, spelling.Hint(name, ruleIDs(knowledge)))
+	} else {
+		name = log.Name()
 	}
 	defer log.Close()
-	causes, err := buildlog.Explain(name, log, knowledge)
+	causes, err := buildlog.ExplainPart(name, part, log, knowledge)
 	if err != nil {
 		return err
 	} else if format == "json" {

@@ -3,7 +3,6 @@ package buildlog
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/macros"
@@ -32,36 +31,22 @@ type reader struct {
 	sawConda         bool
 }
 
-func newReader() (*reader, *finder) {
+func newReader(space *scanSpace) (*reader, *finder) {
 	r := &reader{
 		sightings: map[toolchains.Key]sighting{}, packages: map[string]sighting{}, headersAt: map[string]position{},
 		names: map[string]toolchains.Value{}, dump: dump{macros: macros.Set{}},
 	}
-	f := &finder{}
+	f := &finder{scanSpace: space}
 	f.add("#define ", r.readDefine)
 	f.add("Successfully installed ", r.markInstalledList)
 	r.addPatterns(f)
 	return r, f
 }
 
-// Probe returns the facts of a log. text is its content, and source what that comes from.
-func Probe(name string, source, text io.Reader) (*snapshot.Snapshot, error) {
-	r, f := newReader()
-	if err := logLimit.Check(name, source); err != nil {
-		return nil, err
-	} else if err := f.scan(name, text); err != nil {
-		return nil, err
-	}
-	s := r.snapshot()
-	for key, fact := range s.Facts {
-		if fact.State == snapshot.Present && key != toolchains.AllowUnsupported {
-			return s, nil
-		}
-	}
-	if len(s.Packages) > 0 {
-		return s, nil
-	}
-	return nil, fmt.Errorf("%s: no fact about an environment was found; looked for %s", name, lookedFor())
+// endFile keeps what runs over several lines from running on into a job's next file.
+func (r *reader) endFile() {
+	r.endDump()
+	r.dump.end, r.installedListEnd = 0, 0
 }
 
 // maxKept bounds what a log that names things without end can make us hold.

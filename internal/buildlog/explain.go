@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/envprobe/envprobe/internal/secret"
 	"github.com/envprobe/envprobe/internal/textfile"
 	"github.com/envprobe/envprobe/internal/unpack"
 	"github.com/envprobe/envprobe/toolchains"
@@ -17,40 +19,76 @@ import (
 // Cause is a known error that a log shows.
 type Cause struct {
 	Rule    *toolchains.Rule
+	Job     string // of an archive
+	Member  string // the archive's file that Line counts in
 	Line    int
 	Column  int64
-	Text    string // the error, as the log has it
+	Text    string // the error, as the log has it, with secrets hidden
 	Message string // what the rule says of the log's versions, if they show enough
 	Fix     string
 
 	severity toolchains.Verdict // of the finding behind Message
 }
 
-// Explain returns the known errors of a log, each once, in the order of the log.
+// Explain returns the known errors of a log, each once for each job, in the order of the log.
 func Explain(name string, source io.Reader, knowledge *toolchains.Knowledge) ([]Cause, error) {
-	stream, err := unpack.Reader(source)
+	return ExplainPart(name, "", source, knowledge)
+}
+
+// ExplainPart is Explain for one job, file or folder of an archive. An empty part means all.
+func ExplainPart(name, part string, input io.Reader, knowledge *toolchains.Knowledge) (causes []Cause, err error) {
+	stream, err := unpack.Reader(input)
 	if err != nil {
 		return nil, textfile.Named(name, err)
 	}
 	defer stream.Close()
-	r, f := newReader()
+	e := explainer{Source{name, part, stream}, knowledge, secret.NewMasker(os.Environ()), &scanSpace{}}
+	if err := e.checkSize(); err != nil {
+		return nil, err
+	}
+	jobs, err := e.jobs()
+	if err != nil {
+		return nil, err
+	}
+	for _, j := range jobs {
+		found, err := e.explain(j)
+		if err != nil {
+			return nil, err
+		}
+		causes = append(causes, found...)
+	}
+	return causes, nil
+}
+
+type explainer struct {
+	Source
+	knowledge *toolchains.Knowledge
+	masker    secret.Masker
+	space     *scanSpace
+}
+
+// explain words a job's errors for that job's own facts.
+func (e explainer) explain(j job) ([]Cause, error) {
+	r, f := newReader(e.space)
+	knowledge := e.knowledge
 	var causes []Cause
 	for _, rule := range knowledge.Rules() {
 		for _, sign := range rule.Signs {
 			parts := strings.Split(sign, " … ")
 			f.add(longestWord(parts[len(parts)-1]), func(at *place) {
-				if !slices.ContainsFunc(causes, func(c Cause) bool { return c.Rule == rule }) {
-					if shown, ok := showsSign(at, parts); ok {
-						where := at.position()
-						causes = append(causes, Cause{Rule: rule, Line: where.line, Column: where.column, Text: shown, Fix: rule.Fix})
-					}
+				if slices.ContainsFunc(causes, func(c Cause) bool { return c.Rule == rule }) {
+					return
+				}
+				if shown, ok := showsSign(at, parts, e.masker); ok {
+					where := at.position()
+					causes = append(causes, Cause{
+						Rule: rule, Job: j.name, Member: where.member, Line: where.line, Column: where.column, Text: shown, Fix: rule.Fix,
+					})
 				}
 			})
 		}
 	}
-	if err := logLimit.Check(name, source); err != nil {
-		return nil, err
-	} else if err := f.scan(name, textfile.UTF8(stream.Reader)); err != nil {
+	if err := e.read(j, r, f); err != nil {
 		return nil, err
 	}
 	facts := r.snapshot().Cell()
@@ -81,12 +119,12 @@ func flattened(text []byte) string {
 }
 
 // showsSign reports whether a sign's parts stand in order around the trigger, and returns the line that holds it.
-func showsSign(at *place, parts []string) (line string, ok bool) {
+func showsSign(at *place, parts []string, masker secret.Masker) (line string, ok bool) {
 	const context = 200
 	last := flattened([]byte(parts[len(parts)-1]))
 	reach := len(last) + 48 // room for a wrapped line's timestamp and indent
-	near := flattened(at.text[max(at.at-reach, 0):min(at.at+reach, len(at.text))])
-	if !strings.Contains(near, last) {
+	start, end := max(at.at-reach, 0), min(at.at+reach, len(at.text))
+	if !strings.Contains(flattened(at.text[start:end]), last) {
 		return "", false
 	}
 	rest := flattened(at.text[max(at.at-context-reach, 0):min(at.at+reach, len(at.text))])
@@ -96,10 +134,12 @@ func showsSign(at *place, parts []string) (line string, ok bool) {
 		}
 	}
 	line = flattened(append(slices.Clone(at.before(context)), at.rest(context)...))
-	if !strings.Contains(line, last) || strings.HasSuffix(line, last) && strings.HasSuffix(last, "architecture") { // it was wrapped
-		line = near
+	isWrapped := !strings.Contains(line, last) || strings.HasSuffix(line, last) && strings.HasSuffix(last, "architecture")
+	if !isWrapped {
+		start, end = at.at-len(at.before(context)), at.at+len(at.rest(context))
 	}
-	return line, true
+	from, to := max(start-masker.Reach(), 0), min(end+masker.Reach(), len(at.text))
+	return flattened([]byte(masker.Excerpt(string(at.text[from:to]), start-from, end-from))), true
 }
 
 var namedInError = sync.OnceValue(func() map[toolchains.Key]*regexp.Regexp {

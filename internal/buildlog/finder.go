@@ -12,6 +12,7 @@ const shortestTrigger = 5
 
 // finder finds many fixed strings in one pass, an order of magnitude quicker than a regular expression.
 type finder struct {
+	*scanSpace
 	triggers []trigger
 	buckets  [1 << 16]uint16 // an index into groups, or 0
 	groups   [][]anchor

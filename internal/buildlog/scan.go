@@ -11,11 +11,28 @@ import (
 
 var logLimit = textfile.Limit{What: "a log", Bytes: 2 << 30}
 
+var errBinary = errors.New("a binary file, not a log, a snapshot or an image archive")
+
+// checkSize refuses a file that is past the limit, without reading it.
+func (s Source) checkSize() error {
+	if s.Stream.KnownSize() > logLimit.Bytes {
+		return logLimit.Exceeded(s.Name)
+	}
+	return nil
+}
+
+// scanSpace is shared by the files of an archive, so that they have one buffer and one limit.
+type scanSpace struct {
+	buffer []byte
+	total  int64
+}
+
 // How much text a recogniser may see on each side of its trigger.
 const lookBehind, lookAhead = 512, 8 << 10
 
 // place is where a trigger was found. It is valid only during its handler.
 type place struct {
+	member string
 	text   []byte
 	at     int   // in text
 	base   int64 // of text in the log
@@ -37,15 +54,21 @@ func (p *place) countTo(end int) {
 // position counts columns in bytes, without colour codes.
 func (p *place) position() position {
 	p.countTo(p.at)
-	return position{p.line, p.offset() - p.start + 1}
+	return position{p.member, p.line, p.offset() - p.start + 1}
 }
 
 type position struct {
+	member string // of an archive
 	line   int
 	column int64
 }
 
-func (p position) String() string { return fmt.Sprintf("line %d, column %d", p.line, p.column) }
+func (p position) String() string {
+	if p.member != "" {
+		return fmt.Sprintf("%s, line %d, column %d", p.member, p.line, p.column)
+	}
+	return fmt.Sprintf("line %d, column %d", p.line, p.column)
+}
 
 // before returns the text from the start of the line, or at most n bytes of it.
 func (p *place) before(n int) []byte {
@@ -98,25 +121,28 @@ func stampAround(text []byte, i int) (start, end int) {
 }
 
 // scan streams a log through the finder's handlers, in constant memory.
-func (f *finder) scan(name string, r io.Reader) error {
+func (f *finder) scan(name, member string, r io.Reader) error {
 	const block = 1 << 20
-	buffer := make([]byte, 0, lookBehind+lookAhead+block)
-	p := &place{line: 1}
+	if f.buffer == nil {
+		f.buffer = make([]byte, 0, lookBehind+lookAhead+block)
+	}
+	buffer, p := f.buffer, &place{member: member, line: 1}
 	var found []occurrence
-	var total int64
 	for from, clean := 0, 0; ; {
 		n, err := fill(r, buffer[len(buffer):cap(buffer)])
 		isLast := errors.Is(err, io.EOF)
-		if total += int64(n); total > logLimit.Bytes {
+		f.total += int64(n)
+		if f.total > logLimit.Bytes {
 			return logLimit.Exceeded(name)
 		} else if errors.Is(err, io.ErrUnexpectedEOF) {
 			return fmt.Errorf("%s: the compressed data is truncated", name)
 		} else if err != nil && !isLast {
 			return textfile.Named(name, err)
-		} else if total == int64(n) && isBinary(buffer[:min(n, lookAhead)]) {
-			return fmt.Errorf("%s: a binary file, not a log, a snapshot or an image archive", name)
+		} else if len(buffer) == 0 && isBinary(buffer[:n]) {
+			return textfile.Named(name, errBinary)
 		}
-		buffer = withPlainSpaces(withoutColour(buffer[:len(buffer)+n], clean), clean)
+		buffer = withoutPadding(buffer[:len(buffer)+n], len(buffer))
+		buffer = withPlainSpaces(buffer[:clean+len(WithoutTerminalCodes(buffer[clean:]))], clean)
 		to := len(buffer)
 		if !isLast {
 			to = max(to-lookAhead, from)
@@ -133,7 +159,7 @@ func (f *finder) scan(name string, r io.Reader) error {
 		dropped := max(to-lookBehind, 0)
 		buffer = buffer[:copy(buffer, buffer[dropped:])]
 		p.base, p.cursor, from = p.base+int64(dropped), to-dropped, to-dropped
-		clean = max(len(buffer)-longestColour, from) // a code may be cut in two
+		clean = max(len(buffer)-longestCode, from) // a code may be cut in two
 	}
 }
 
@@ -145,44 +171,4 @@ func fill(r io.Reader, buffer []byte) (n int, err error) {
 		n += more
 	}
 	return n, err
-}
-
-func isBinary(head []byte) bool {
-	control := 0
-	for _, c := range head {
-		if c < 7 || c > 13 && c < ' ' && c != '\x1b' {
-			control++
-		}
-	}
-	return control*50 > len(head)
-}
-
-// withPlainSpaces replaces, in place, the no-break spaces of a log that was copied from a web page.
-func withPlainSpaces(text []byte, from int) []byte {
-	if noBreak := []byte("\u00a0"); bytes.Contains(text[from:], noBreak) {
-		return append(text[:from], bytes.ReplaceAll(text[from:], noBreak, []byte(" "))...)
-	}
-	return text
-}
-
-const longestColour = 40
-
-// withoutColour removes the terminal codes after from, in place.
-func withoutColour(text []byte, from int) []byte {
-	kept, rest := from, text[from:]
-	for {
-		i := bytes.Index(rest, []byte("\x1b["))
-		if i < 0 {
-			if kept+len(rest) == len(text) {
-				return text
-			}
-			return text[:kept+copy(text[kept:], rest)]
-		}
-		code := rest[i+2 : min(i+longestColour, len(rest))]
-		if end := bytes.IndexFunc(code, func(r rune) bool { return r >= '@' }); end >= 0 {
-			kept, rest = kept+copy(text[kept:], rest[:i]), rest[i+2+end+1:]
-		} else {
-			kept, rest = kept+copy(text[kept:], rest[:i+2]), rest[i+2:]
-		}
-	}
 }

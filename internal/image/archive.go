@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,33 +20,15 @@ import (
 	"github.com/envprobe/envprobe/internal/unpack"
 )
 
-// IsArchive reports whether a stream is a tar archive.
-func IsArchive(r *bufio.Reader) bool {
-	const magic = 257
-	head, _ := r.Peek(magic + 5)
-	return len(head) == magic+5 && string(head[magic:]) == "ustar"
-}
+// ErrNoImage means that a tar archive shows no sign of an image or a root file system. It may hold logs.
+var ErrNoImage = errors.New("neither an image nor a root file system")
 
-// Archive reads what docker save or docker export wrote, or an OCI archive.
-// A manifest may come after its layers, so a stream that is no plain file is first copied to a temporary one.
-func Archive(stream *unpack.Stream, file, platform string) (*machine.Machine, error) {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || stream.WasCompressed {
-		spool, err := os.CreateTemp("", "envprobe-*.tar")
-		if err != nil {
-			return nil, err
-		}
-		defer os.Remove(spool.Name())
-		_, err = io.Copy(spool, stream)
-		if err = errors.Join(err, spool.Close()); err != nil {
-			return nil, described(err)
-		}
-		file = spool.Name()
-	}
-	opened, err := os.Open(file)
+// Archive reads what docker save or docker export wrote, or an OCI archive. A manifest may come after its layers.
+func Archive(stream *unpack.Stream, platform string) (*machine.Machine, error) {
+	opened, err := stream.Whole()
 	if err != nil {
-		return nil, err
+		return nil, described(err)
 	}
-	defer opened.Close()
 	contents, isRoot, err := list(opened)
 	switch {
 	case err != nil:
@@ -61,8 +43,10 @@ func Archive(stream *unpack.Stream, file, platform string) (*machine.Machine, er
 		return fromSaved(contents.open, platform)
 	case contents.has("index.json"):
 		return fromLayout(contents.open, platform)
+	case contents.hasLayers():
+		return nil, errors.New("the archive has no manifest.json or index.json: it is truncated, or no image")
 	}
-	return nil, errors.New("the archive has no manifest.json or index.json: it is truncated, or no image")
+	return nil, ErrNoImage
 }
 
 // members gives the files of a tar archive by name, without reading the others.
@@ -71,7 +55,7 @@ type members struct {
 	links    map[string]string
 }
 
-func list(file *os.File) (contents members, isRoot bool, err error) {
+func list(file *io.SectionReader) (contents members, isRoot bool, err error) {
 	contents = members{map[string]*io.SectionReader{}, map[string]string{}}
 	for entries := tar.NewReader(file); ; {
 		header, err := entries.Next()
@@ -96,6 +80,17 @@ func list(file *os.File) (contents members, isRoot bool, err error) {
 }
 
 func (m members) has(name string) bool { return m.sections[name] != nil }
+
+// hasLayers looks for the names that images give their parts: those of OCI, of older Dockers, and a bare digest.
+func (m members) hasLayers() bool {
+	part := regexp.MustCompile(`^blobs/|^oci-layout$|/layer\.tar$|^(sha256:)?[0-9a-f]{64}(\.json|\.tar|\.tar\.gz|/.*)?$`)
+	for name := range m.sections {
+		if part.MatchString(name) {
+			return true
+		}
+	}
+	return false
+}
 
 func (m members) open(name string) (io.ReadCloser, error) {
 	if name = path.Clean(name); m.links[name] != "" {
@@ -148,9 +143,8 @@ func fromSaved(open files, platform string) (*machine.Machine, error) {
 func blob(d v1.Descriptor) string { return path.Join("blobs", d.Digest.Algorithm, d.Digest.Hex) }
 
 func fromLayout(open files, platform string) (*machine.Machine, error) {
-	const deepest = 4
 	name := "index.json"
-	for range deepest {
+	for range deepestIndex {
 		listed, err := decode[v1.IndexManifest](open, name)
 		if err != nil {
 			return nil, err
@@ -172,18 +166,5 @@ func fromLayout(open files, platform string) (*machine.Machine, error) {
 		}
 		return fromFiles(open, blob(manifest.Config), layers, platform)
 	}
-	return nil, errors.New("its indexes nest too deeply")
-}
-
-func choose(manifests []v1.Descriptor, platform string) (v1.Descriptor, error) {
-	wanted, err := parsePlatform(platform)
-	if err != nil {
-		return v1.Descriptor{}, err
-	}
-	for _, d := range manifests {
-		if len(manifests) == 1 || d.Platform == nil || d.Platform.Satisfies(*wanted) {
-			return d, nil
-		}
-	}
-	return v1.Descriptor{}, fmt.Errorf("it holds no image for %s; choose another with --platform", wanted)
+	return nil, errTooDeep
 }

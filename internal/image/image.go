@@ -3,6 +3,7 @@
 package image
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -46,7 +46,7 @@ func Directory(dir, platform string) (*machine.Machine, error) {
 
 func fromRoot(root fs.FS) (*machine.Machine, error) {
 	if !slices.ContainsFunc([]string{"etc", "usr", "bin", "lib"}, func(top string) bool { _, err := fs.Lstat(root, top); return err == nil }) {
-		return nil, errors.New("neither an image nor a root file system: it has no etc, usr, bin or lib")
+		return nil, fmt.Errorf("%w: it has no etc, usr, bin or lib", ErrNoImage)
 	}
 	return newMachine(root, &v1.ConfigFile{})
 }
@@ -57,11 +57,10 @@ func Pull(ctx context.Context, reference, platform string) (*machine.Machine, er
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := parsePlatform(platform)
-	if err != nil {
+	if _, err := parsePlatform(platform); err != nil {
 		return nil, err
 	}
-	image, err := remote.Image(parsed, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain), remote.WithPlatform(*wanted))
+	image, err := fetch(ctx, parsed, platform)
 	if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		switch refusal.StatusCode {
 		case http.StatusUnauthorized, http.StatusForbidden:
@@ -88,11 +87,34 @@ func Pull(ctx context.Context, reference, platform string) (*machine.Machine, er
 	return fromLayers(config, openers, platform)
 }
 
-func parsePlatform(platform string) (*v1.Platform, error) {
-	if platform == "" {
-		platform = "linux/" + runtime.GOARCH
+const deepestIndex = 4
+
+var errTooDeep = errors.New("its indexes nest too deeply")
+
+// fetch follows indexes itself, because the library takes two spellings of one platform for two platforms.
+func fetch(ctx context.Context, reference name.Reference, platform string) (v1.Image, error) {
+	puller, err := remote.NewPuller(remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	if err != nil {
+		return nil, err
 	}
-	return v1.ParsePlatform(platform)
+	for range deepestIndex {
+		found, err := puller.Get(ctx, reference)
+		if err != nil {
+			return nil, err
+		} else if !found.MediaType.IsIndex() {
+			return found.Image()
+		}
+		listed, err := v1.ParseIndexManifest(bytes.NewReader(found.Manifest))
+		if err != nil {
+			return nil, err
+		}
+		chosen, err := choose(listed.Manifests, platform)
+		if err != nil {
+			return nil, err
+		}
+		reference = reference.Context().Digest(chosen.Digest.String())
+	}
+	return nil, errTooDeep
 }
 
 type opener = func() (io.ReadCloser, error)
@@ -100,7 +122,7 @@ type opener = func() (io.ReadCloser, error)
 func fromLayers(config *v1.ConfigFile, layers []opener, platform string) (*machine.Machine, error) {
 	if wanted, err := parsePlatform(platform); err != nil {
 		return nil, err
-	} else if platform != "" && config.Architecture != "" && wanted.Architecture != config.Architecture {
+	} else if platform != "" && config.Architecture != "" && architecture(wanted.Architecture) != architecture(config.Architecture) {
 		return nil, fmt.Errorf("the image is for %s/%s, not %s", config.OS, config.Architecture, platform)
 	}
 	x := &index{root: newFolder("")}

@@ -20,4 +20,4 @@ func (g group) kill() { _ = g.process.Kill() }
 func (g group) end() {}
 
 // Guard does nothing on this system.
-func Guard() (stop func(), err error) { return func() {}, nil }
+func Guard() (stop func()) { return func() {} }

@@ -53,6 +53,8 @@ type Explained struct {
 // ExplainedCause is one known error of a log.
 type ExplainedCause struct {
 	Rule    string `json:"rule"`
+	Job     string `json:"job,omitempty"`    // of an archive
+	Member  string `json:"member,omitempty"` // the archive's file that Line counts in
 	Line    int    `json:"line"`
 	Column  int64  `json:"column"`
 	Text    string `json:"text"`
@@ -64,7 +66,10 @@ type ExplainedCause struct {
 func Explanation(causes []buildlog.Cause) Explained {
 	e := Explained{Schema: Schema, Causes: []ExplainedCause{}}
 	for _, c := range causes {
-		e.Causes = append(e.Causes, ExplainedCause{c.Rule.ID, c.Line, c.Column, c.Text, cmp.Or(c.Message, c.Rule.Title), c.Fix})
+		e.Causes = append(e.Causes, ExplainedCause{
+			Rule: c.Rule.ID, Job: c.Job, Member: c.Member, Line: c.Line, Column: c.Column,
+			Text: c.Text, Message: cmp.Or(c.Message, c.Rule.Title), Fix: c.Fix,
+		})
 	}
 	return e
 }
@@ -76,7 +81,11 @@ func (e Explained) Text(t Terminal, log string) {
 			t.blank()
 		}
 		t.wrap("", c.Rule+": "+c.Message)
-		t.line(fmt.Sprintf("  %s:%d:%d", log, c.Line, c.Column))
+		file := log
+		if c.Member != "" {
+			file += ":" + c.Member
+		}
+		t.line(fmt.Sprintf("  %s:%d:%d", file, c.Line, c.Column))
 		t.toolError("  ", c.Text)
 		t.wrap("  fix:   ", c.Fix)
 	}

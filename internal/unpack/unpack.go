@@ -1,14 +1,11 @@
-// Package unpack reads a stream whether or not it is compressed.
+// Package unpack reads a stream whether or not it is compressed, and lists the files of an archive.
 package unpack
 
 import (
-	"archive/zip"
 	"bufio"
 	"bytes"
 	"compress/bzip2"
-	"errors"
 	"io"
-	"os"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -18,23 +15,34 @@ import (
 // Stream is uncompressed data.
 type Stream struct {
 	*bufio.Reader
-	WasCompressed bool
-	release       func()
+	plain    *io.SectionReader // the source, if it is a regular file and not compressed
+	whole    *io.SectionReader // set by Whole
+	zipped   []Member
+	releases []func()
 }
 
-// Close frees the decoder. It does not close the source.
+// Close frees the decoder and any temporary file. It does not close the source.
 func (s *Stream) Close() {
-	if s.release != nil {
-		s.release()
+	for _, release := range s.releases {
+		release()
 	}
+}
+
+// KnownSize returns the size of the data where that is known without reading it, or else 0.
+func (s *Stream) KnownSize() int64 {
+	if s.plain == nil {
+		return 0
+	}
+	return s.plain.Size()
 }
 
 // Reader undoes gzip, zstd, xz, bzip2 or zip, which it knows by the first bytes.
 func Reader(source io.Reader) (*Stream, error) {
 	const bufferSize, maxWindow = 64 << 10, 128 << 20
+	file := regularFile(source)
 	buffered := bufio.NewReaderSize(source, bufferSize)
 	head, _ := buffered.Peek(10)
-	stream := &Stream{WasCompressed: true}
+	stream := &Stream{}
 	var decoded io.Reader
 	var err error
 	switch {
@@ -43,56 +51,20 @@ func Reader(source io.Reader) (*Stream, error) {
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
 		var decoder *zstd.Decoder
 		if decoder, err = zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)); err == nil {
-			decoded, stream.release = decoder, decoder.Close
+			decoded, stream.releases = decoder, []func(){decoder.Close}
 		}
 	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
 		decoded, err = xz.NewReader(buffered)
 	case bytes.HasPrefix(head, []byte("BZh")) && bytes.HasSuffix(head, []byte("1AY&SY")):
 		decoded = bzip2.NewReader(buffered)
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		decoded, err = zipMembers(source)
+		decoded, err = stream.openZip(file)
 	default:
-		return &Stream{Reader: buffered}, nil
+		return &Stream{Reader: buffered, plain: file}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	stream.Reader = bufio.NewReaderSize(decoded, bufferSize)
 	return stream, nil
-}
-
-// zipMembers joins the files of a zip, which is how GitHub serves a run's logs.
-func zipMembers(source io.Reader) (io.Reader, error) {
-	file, ok := source.(*os.File)
-	if !ok {
-		return nil, errors.New("a zip must be given as a file")
-	}
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, errors.New("a zip must be given as a file, not through a pipe")
-	}
-	archive, err := zip.NewReader(file, size)
-	if err != nil {
-		return nil, err
-	}
-	return &members{pending: archive.File}, nil
-}
-
-type members struct {
-	pending []*zip.File
-	current io.ReadCloser
-}
-
-func (m *members) Read(p []byte) (n int, err error) {
-	for n == 0 && err == nil && len(p) > 0 {
-		if m.current == nil && len(m.pending) == 0 {
-			return 0, io.EOF
-		} else if m.current == nil {
-			m.current, err = m.pending[0].Open()
-			m.pending = m.pending[1:]
-		} else if n, err = m.current.Read(p); errors.Is(err, io.EOF) {
-			m.current, err = nil, m.current.Close()
-		}
-	}
-	return n, err
 }
