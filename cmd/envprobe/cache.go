@@ -25,7 +25,7 @@ func cacheCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.Clear(cmd.Context(), func() { cmd.PrintErrln("waiting for another envprobe that is changing the cache") })
+			return c.Clear(cmd.Context(), func() { cmd.PrintErrln("waiting for another envprobe that is using the cache") })
 		},
 	})
 	return cmd

@@ -66,7 +66,14 @@ func printError(err error) {
 // interruptible is for the stretch in which programs run. They have their own process
 // groups, so Ctrl-C reaches them only through us. Elsewhere it ends envprobe at once.
 func interruptible(cmd *cobra.Command) (context.Context, func()) {
-	signalled, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{syscall.SIGTERM}
+	for _, each := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		// nohup and a shell's & ask that these be ignored, which listening for them would undo.
+		if !signal.Ignored(each) {
+			signals = append(signals, each)
+		}
+	}
+	signalled, stop := signal.NotifyContext(cmd.Context(), signals...)
 	ctx, cancel := context.WithCancel(cmd.Context())
 	release := context.AfterFunc(signalled, func() { stop(); cancel() })
 	return ctx, func() { release(); stop(); cancel() }

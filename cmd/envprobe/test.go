@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"os"
 	"runtime"
 
@@ -38,6 +39,7 @@ func testCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		options.CheckOutput = func(cells int) error { return errors.Join(out.check(), checkFormat(format.value, cells)) }
 		ctx, stop := interruptible(cmd)
 		defer stop()
 		result, err := tester.Run(ctx, matrices, options)
@@ -47,6 +49,16 @@ func testCommand() *cobra.Command {
 		return finishRun(cmd, *result, out, format.value, errors.Join(err, ctx.Err()))
 	}
 	return cmd
+}
+
+// checkFormat refuses a format that cannot hold that many cells, by writing a result that has only their number.
+func checkFormat(format string, cells int) error {
+	if format != "html" {
+		return nil
+	}
+	empty := report.Tested(report.Run{}, nil)
+	empty.Summary.Cells = cells
+	return empty.HTML(io.Discard)
 }
 
 // finishRun writes a result, whatever trouble there was, and gives it its exit code.

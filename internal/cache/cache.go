@@ -2,20 +2,25 @@
 package cache
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Cache is a folder. A toolchain appears in it whole, by a rename, or not at all.
 type Cache struct{ Dir string }
+
+// The folder may also hold the user's files, so what is ours has our name or a marker in it.
+const (
+	marker    = ".envprobe"
+	downloads = "envprobe-downloads"
+)
+
+// staging is where a toolchain is while it is installed or removed.
+func (c Cache) staging() string { return filepath.Join(c.Dir, "toolchains", ".envprobe-staging") }
 
 // Open returns the user's cache, or the one that ENVPROBE_CACHE names. It makes no folder.
 func Open() (Cache, error) {
@@ -101,35 +106,14 @@ func (c Cache) NewRunDir() (string, error) {
 	if err := os.MkdirAll(logs, 0o777); err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(logs, time.Now().Format("20060102-150405-"))
-}
-
-// lock keeps other runs from changing the cache. The system frees it if this one is killed.
-func (c Cache) lock(ctx context.Context, onWait func()) (unlock func(), err error) {
-	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
-		return nil, err
-	}
-	file := flock.New(filepath.Join(c.Dir, "lock"))
-	locked, err := file.TryLock()
-	if err == nil && !locked {
-		onWait()
-		_, err = file.TryLockContext(ctx, 200*time.Millisecond)
-	}
-	return func() { _ = file.Unlock() }, err
-}
-
-// Clear removes the toolchains, downloads and logs, and nothing else that the folder may hold.
-func (c Cache) Clear(ctx context.Context, onWait func()) error {
-	unlock, err := c.lock(ctx, onWait)
+	dir, err := os.MkdirTemp(logs, time.Now().Format("20060102-150405-"))
 	if err != nil {
-		return err
+		return "", err
 	}
-	defer unlock()
-	// By way of staging, so that a clear which is cut short leaves no half of a toolchain.
-	staging := filepath.Join(c.Dir, "staging")
-	err = os.RemoveAll(staging)
-	if renamed := os.Rename(filepath.Join(c.Dir, "toolchains"), staging); !errors.Is(renamed, fs.ErrNotExist) {
-		err = errors.Join(err, renamed)
-	}
-	return errors.Join(err, os.RemoveAll(staging), os.RemoveAll(filepath.Join(c.Dir, "downloads")), os.RemoveAll(filepath.Join(c.Dir, "logs")))
+	return dir, mark(dir, filepath.Base(dir))
+}
+
+// mark shows that a folder is ours for as long as it has this name.
+func mark(dir, name string) error {
+	return os.WriteFile(filepath.Join(dir, marker), []byte(name), 0o666)
 }

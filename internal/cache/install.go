@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/process"
+	"github.com/envprobe/envprobe/internal/secret"
 )
 
 // Request names a toolchain to install. An empty version means the newest.
@@ -50,17 +51,20 @@ func (c Cache) Install(ctx context.Context, request Request, onWait func()) erro
 	if err != nil {
 		return ErrNoMicromamba
 	}
-	unlock, err := c.lock(ctx, onWait)
+	unlock, err := c.lock(ctx, installLock, exclusive, onWait)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	final := filepath.Join(c.Dir, "toolchains", string(request.Kind)+"-"+cmp.Or(request.Version, "newest"))
+	for exists(final) && describe(request.Kind, final).Version == "" && !isOurToolchain(final) {
+		final += "-envprobe" // The user has something of that name.
+	}
 	if describe(request.Kind, final).Version != "" {
 		return nil
 	}
 	// Under the lock, whatever is in staging was left by a run that was killed.
-	staging := filepath.Join(c.Dir, "staging")
+	staging := c.staging()
 	if err := errors.Join(os.RemoveAll(staging), os.RemoveAll(final), os.MkdirAll(filepath.Dir(final), 0o777)); err != nil {
 		return err
 	}
@@ -73,14 +77,17 @@ func (c Cache) Install(ctx context.Context, request Request, onWait func()) erro
 	err = process.Run(ctx, process.Command{
 		Path: micromamba, Stdout: &output, Stderr: &output,
 		Args: append([]string{"create", "--yes", "--prefix", staging, "--relocate-prefix", final, "--override-channels", "--channel", "conda-forge"}, packages...),
-		Env:  append(os.Environ(), "MAMBA_ROOT_PREFIX="+cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), filepath.Join(c.Dir, "downloads")), "MAMBA_REGISTER_ENVS=false"),
+		Env:  append(os.Environ(), "MAMBA_ROOT_PREFIX="+cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), filepath.Join(c.Dir, downloads)), "MAMBA_REGISTER_ENVS=false"),
 	})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
-		return installError(output.String(), err)
+		return installError(secret.NewMasker(os.Environ()).Mask(output.String()), err)
 	} else if describe(request.Kind, staging).Version == "" {
 		return errors.New("micromamba succeeded but installed nothing")
+	}
+	if err := mark(staging, filepath.Base(final)); err != nil {
+		return err
 	}
 	return os.Rename(staging, final)
 }

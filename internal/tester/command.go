@@ -14,6 +14,7 @@ import (
 
 	"github.com/envprobe/envprobe/internal/process"
 	"github.com/envprobe/envprobe/internal/safe"
+	"github.com/envprobe/envprobe/internal/secret"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -24,7 +25,8 @@ var canary []byte
 type workspace struct {
 	*build
 	*tools
-	dir string
+	dir    string
+	masker secret.Masker
 }
 
 // drivers returns the C++ and C commands of a compiler. nvcc and CMake take one path

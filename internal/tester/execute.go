@@ -1,18 +1,14 @@
 package tester
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/envprobe/envprobe/internal/process"
@@ -39,6 +35,7 @@ func (w *workspace) execute(ctx context.Context, timeout time.Duration, host *sn
 	if err != nil {
 		return err
 	}
+	w.result.Command = w.masker.MaskCommand(w.result.Command)
 	w.result.Log = filepath.Join(w.dir, "build.log")
 	log, err := os.Create(w.result.Log)
 	if err != nil {
@@ -108,76 +105,31 @@ func (w *workspace) runObstacle(host *snapshot.Snapshot) string {
 
 func (w *workspace) conclude(runErr error, log *os.File, timeout time.Duration) error {
 	digest, err := readLog(log, int64(len("$ "+w.result.Command)))
-	_, exited := errors.AsType[*exec.ExitError](runErr)
-	w.result.Output, w.warning = digest.excerpt, digest.warning
+	if err != nil {
+		return err
+	}
+	if w.result.Output, err = excerpt(log, w.masker); err != nil {
+		return err
+	}
+	w.warning = shown(digest.warning, w.masker)
+	exit, exited := errors.AsType[*exec.ExitError](runErr)
 	switch {
 	case runErr == nil:
 		w.result.Outcome = report.Pass
+		return nil
 	case errors.Is(runErr, errTimedOut):
 		w.result.Outcome, w.result.Error = report.Fail, fmt.Sprintf("timed out after %s", timeout)
+		return nil
 	case !exited:
 		return runErr
-	case digest.diskIsFull:
-		return errors.New("no space left on device")
-	default:
-		if _, err := fmt.Fprintln(log, runErr); err != nil {
-			return err
-		}
-		if w.result.Outcome, w.result.Error = report.Fail, digest.firstError; digest.firstError == "" {
-			w.result.Error = strings.TrimPrefix(digest.lastLine+" ("+runErr.Error()+")", " ")
-		}
 	}
+	if sign := digest.machineFault(exit, w.test.Command == ""); sign != "" {
+		return fmt.Errorf("%s (%s)", lack(sign), shown(sign, w.masker))
+	}
+	w.result.Outcome, w.result.Error = report.Fail, shown(digest.firstError, w.masker)
+	if digest.firstError == "" {
+		w.result.Error = strings.TrimPrefix(shown(digest.lastLine, w.masker)+" ("+exit.Error()+")", " ")
+	}
+	_, err = fmt.Fprintln(log, exit)
 	return err
-}
-
-type logDigest struct {
-	excerpt, firstError, warning, lastLine string
-	diskIsFull                             bool
-}
-
-var errorLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|[\s:])(error( [A-Z]+\d+)?|fatal) *:|undefined reference to|\bld: [^w]`)
-})
-
-// readLog looks for errors after our own command, with which the log begins.
-func readLog(log *os.File, start int64) (d logDigest, err error) {
-	const half, longest = 8 << 10, 300
-	info, err := log.Stat()
-	if err != nil {
-		return d, err
-	}
-	lines := bufio.NewReaderSize(io.NewSectionReader(log, start, info.Size()), half)
-	var cmakeError string
-	for err == nil {
-		var raw []byte
-		raw, _, err = lines.ReadLine()
-		line := strings.TrimSpace(string(raw))
-		if where, rest, ok := strings.Cut(line, ":"); ok && strings.HasPrefix(where, "/") {
-			line = filepath.Base(where) + ":" + rest
-		}
-		if line = strings.ToValidUTF8(line[:min(len(line), longest)], ""); line == "" {
-			continue
-		}
-		d.lastLine, d.diskIsFull = line, d.diskIsFull || strings.Contains(line, "No space left on device")
-		switch {
-		case strings.HasPrefix(line, "CMake Error") && cmakeError == "":
-			cmakeError = line
-		case strings.HasSuffix(cmakeError, ":"):
-			cmakeError += " " + line
-		case d.firstError == "" && errorLine().MatchString(line):
-			d.firstError = line
-		case d.warning == "" && strings.Contains(line, "warning"):
-			d.warning = line
-		}
-	}
-	if d.firstError == "" {
-		d.firstError = cmakeError
-	}
-	head, _ := io.ReadAll(io.NewSectionReader(log, 0, half)) // it was just read
-	if d.excerpt = string(head); info.Size() > 2*half {
-		d.excerpt += "\n[...]\n"
-	}
-	tail, err := io.ReadAll(io.NewSectionReader(log, max(half, info.Size()-half), half))
-	d.excerpt = strings.ToValidUTF8(d.excerpt+string(tail), "")
-	return d, err
 }

@@ -20,7 +20,7 @@ type Shard struct{ Index, Count int }
 func ParseShard(text string, getenv func(string) string) (Shard, error) {
 	index, count, _ := strings.Cut(cmp.Or(text, "1/1"), "/")
 	if index == "auto" {
-		i, n, err := scheduled(getenv)
+		i, n, err := scheduled(getenv, count)
 		if err != nil {
 			return Shard{}, err
 		}
@@ -36,26 +36,27 @@ func ParseShard(text string, getenv func(string) string) (Shard, error) {
 	return s, nil
 }
 
-func scheduled(getenv func(string) string) (index int, count string, err error) {
-	number := func(name string, fallback int) int {
-		n, parseErr := strconv.Atoi(cmp.Or(getenv(name), strconv.Itoa(fallback)))
-		if parseErr != nil {
-			err = fmt.Errorf("--shard auto: %s is %q, not a number", name, getenv(name))
-		}
-		return n
-	}
+// scheduled returns the index and the count that a scheduler gives. shards is the N of auto/N, or "".
+func scheduled(getenv func(string) string, shards string) (index int, count string, err error) {
 	switch {
 	case getenv("SLURM_ARRAY_TASK_ID") != "":
-		index = (number("SLURM_ARRAY_TASK_ID", 0)-number("SLURM_ARRAY_TASK_MIN", 0))/max(number("SLURM_ARRAY_TASK_STEP", 1), 1) + 1
-		count = getenv("SLURM_ARRAY_TASK_COUNT")
+		return slurmShard(getenv, shards)
 	case getenv("JOB_COMPLETION_INDEX") != "":
-		index, count = number("JOB_COMPLETION_INDEX", 0)+1, cmp.Or(getenv("JOB_COMPLETIONS"), getenv("JOB_COMPLETION_COUNT"))
+		index, err = numberIn(getenv, "JOB_COMPLETION_INDEX", 0)
+		return index + 1, cmp.Or(getenv("JOB_COMPLETIONS"), getenv("JOB_COMPLETION_COUNT")), err
 	case getenv("CI_NODE_INDEX") != "":
-		index, count = number("CI_NODE_INDEX", 0), getenv("CI_NODE_TOTAL")
-	default:
-		err = errors.New("--shard auto: none of SLURM_ARRAY_TASK_ID, JOB_COMPLETION_INDEX and CI_NODE_INDEX is set")
+		index, err = numberIn(getenv, "CI_NODE_INDEX", 0)
+		return index, getenv("CI_NODE_TOTAL"), err
 	}
-	return index, count, err
+	return 0, "", errors.New("--shard auto: none of SLURM_ARRAY_TASK_ID, JOB_COMPLETION_INDEX and CI_NODE_INDEX is set")
+}
+
+func numberIn(getenv func(string) string, name string, fallback int) (int, error) {
+	n, err := strconv.Atoi(cmp.Or(getenv(name), strconv.Itoa(fallback)))
+	if err != nil {
+		return 0, fmt.Errorf("--shard auto: %s is %q, not a number", name, getenv(name))
+	}
+	return n, nil
 }
 
 // owns deals the builds in turn, shifted each round, so that a shard doesn't get one value of the last axis throughout.

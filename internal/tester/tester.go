@@ -23,6 +23,8 @@ import (
 	"github.com/envprobe/envprobe/internal/process"
 	"github.com/envprobe/envprobe/internal/progress"
 	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/secret"
+	"github.com/envprobe/envprobe/internal/textfile"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe/snapshot"
 )
@@ -36,11 +38,14 @@ type Options struct {
 	Logs     string // the folder under which this run makes its own; if empty, the cache's
 	Record   string // a file to which the canary builds are appended
 	Progress io.Writer
+	// CheckOutput, if set, can refuse the run before anything is installed or built. It gets the number of cells in the result.
+	CheckOutput func(cells int) error
 }
 
 type run struct {
 	Options
 	cache  cache.Cache
+	masker secret.Masker
 	builds []*build
 
 	mutex   sync.Mutex
@@ -61,10 +66,13 @@ func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*repo
 	if r.cache, err = cache.Open(); err != nil {
 		return nil, err
 	}
-	stop, err := process.Guard()
-	if err != nil {
+	r.masker = secret.NewMasker(os.Environ())
+	release := r.cache.Hold(ctx, func() { fmt.Fprintln(r.Progress, "waiting for another envprobe that is clearing the cache") })
+	defer release()
+	if err := r.checkOutputs(p); err != nil {
 		return nil, err
 	}
+	stop := process.Guard()
 	defer stop()
 	if err := r.buildAll(ctx); err != nil {
 		return nil, err
@@ -79,6 +87,35 @@ func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*repo
 	return &result, errors.Join(r.trouble, r.record())
 }
 
+// checkOutputs finds what would lose the result of the builds. The logs come first, since the other files may be in their folder.
+func (r *run) checkOutputs(p *plan) error {
+	if r.Logs != "" {
+		if err := os.MkdirAll(r.Logs, 0o777); err != nil {
+			return fmt.Errorf("making a folder for the logs: %w", err)
+		}
+		trial, err := r.runDir()
+		if err != nil {
+			return fmt.Errorf("making a folder for the logs: %w", textfile.Named(r.Logs, err))
+		}
+		_ = os.Remove(trial) // An empty folder that stays does no harm.
+	}
+	if r.Record != "" {
+		if err := textfile.CheckAppend(r.Record); err != nil {
+			return err
+		}
+	}
+	if r.CheckOutput == nil {
+		return nil
+	}
+	cells := 0
+	for _, cell := range p.cells {
+		if r.Shard.owns(cell.build) {
+			cells++
+		}
+	}
+	return r.CheckOutput(cells)
+}
+
 func (r *run) buildAll(ctx context.Context) error {
 	host := inspect.Machine(ctx, machine.Host(machine.DefaultTimeout), inspect.Hardware)
 	failed, err := r.install(ctx, host)
@@ -90,7 +127,7 @@ func (r *run) buildAll(ctx context.Context) error {
 	for _, b := range r.builds {
 		t := s.toolsFor(b)
 		if b.result = (report.Test{Outcome: report.Skipped, Reason: r.whyNot(t, failed)}); b.result.Reason == "" {
-			ready = append(ready, &workspace{build: b, tools: t})
+			ready = append(ready, &workspace{build: b, tools: t, masker: r.masker})
 		}
 	}
 	if len(ready) == 0 {
@@ -117,7 +154,7 @@ func (r *run) buildOne(ctx context.Context, w *workspace, host *snapshot.Snapsho
 		w.result = report.Test{Outcome: report.Skipped, Reason: "interrupted"}
 		return
 	} else if err != nil {
-		w.result = report.Test{Outcome: report.Skipped, Reason: "it could not be built here: " + err.Error()}
+		w.result = report.Test{Outcome: report.Skipped, Reason: "it could not be built here: " + err.Error(), Log: w.result.Log}
 		r.blameMachine(fmt.Errorf("a build could not run: %w", err))
 	}
 	meter.Step(fmt.Sprintf("%-4s %s", w.result.Outcome, w.result.Toolchain))

@@ -1,0 +1,131 @@
+package tester
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/envprobe/envprobe/internal/buildlog"
+	"github.com/envprobe/envprobe/internal/secret"
+)
+
+// pattern compiles the alternatives on first use, which keeps start-up short.
+func pattern(alternatives ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(alternatives, "|")) })
+}
+
+var (
+	errorLine = pattern(`(?i)(^|[\s:])(error( [A-Z]+\d+)?|fatal) *:`, `undefined reference to`, `\bld: [^w]`)
+	// remark is the start of a message that is no error, whatever words follow.
+	remark = pattern(`(^|: )(warning|note|remark)( #[\w-]+)? *:`)
+	// gcc and newer clangs quote source behind a margin. nvcc and older clangs quote it bare, above a caret.
+	marginLine = pattern(`^\s+(\d+|\+\+\+)? \|`, `^\d{5,} \|`)
+	caretLine  = pattern(`^[\s~]*\^[\s~^]*$`)
+)
+
+// logDigest is what a report needs of a build's log. Its lines are whole and not yet masked.
+type logDigest struct {
+	firstError, cmakeError, warning, lastLine string
+	lines                                     int
+	signs                                     machineSigns
+}
+
+// readLog looks for errors from start on, which is after our own command.
+func readLog(log *os.File, start int64) (d logDigest, err error) {
+	lines := bufio.NewReaderSize(io.NewSectionReader(log, start, 1<<62), 256<<10)
+	var previous string // It is held back until the next line shows whether it is quoted source.
+	for {
+		line, err := nextLine(lines)
+		if errors.Is(err, io.EOF) {
+			d.add(previous)
+			d.firstError = cmp.Or(d.firstError, d.cmakeError)
+			return d, nil
+		} else if err != nil {
+			return d, err
+		}
+		switch {
+		case caretLine().MatchString(line):
+			previous = ""
+		case !marginLine().MatchString(line):
+			d.add(previous)
+			previous = line
+		}
+	}
+}
+
+// nextLine returns a line without terminal codes, or its start if it is longer than the buffer.
+func nextLine(lines *bufio.Reader) (string, error) {
+	raw, hasMore, err := lines.ReadLine()
+	line := string(buildlog.WithoutTerminalCodes(raw))
+	for hasMore {
+		_, hasMore, _ = lines.ReadLine() // The next call meets the error again.
+	}
+	return line, err
+}
+
+func (d *logDigest) add(line string) {
+	if line = strings.TrimSpace(line); line == "" {
+		return
+	}
+	d.lastLine = line
+	d.lines++
+	d.signs.add(line)
+	switch {
+	case strings.HasPrefix(line, "CMake Error") && d.cmakeError == "":
+		d.cmakeError = line
+	case strings.HasSuffix(d.cmakeError, ":"):
+		d.cmakeError += " " + line
+	case d.firstError == "" && isError(line):
+		d.firstError = line
+	case d.warning == "" && strings.Contains(line, "warning"):
+		d.warning = line
+	}
+}
+
+func isError(line string) bool {
+	found := errorLine().FindStringIndex(line)
+	return found != nil && !remark().MatchString(line[:found[0]+1])
+}
+
+// shown prepares a line of a log for a report. It is masked first, so that the cut leaves no half of a secret.
+func shown(line string, masker secret.Masker) string {
+	const longest = 300
+	line = masker.Mask(line)
+	if where, rest, ok := strings.Cut(line, ":"); ok && strings.HasPrefix(where, "/") {
+		line = filepath.Base(where) + ":" + rest
+	}
+	return strings.ToValidUTF8(line[:min(len(line), longest)], "")
+}
+
+// excerpt returns a log, or its start and end, masked and without terminal codes.
+func excerpt(log *os.File, masker secret.Masker) (string, error) {
+	const half = 8 << 10
+	info, err := log.Stat()
+	if err != nil {
+		return "", err
+	}
+	read := func(start, end int64) string {
+		start = max(start, 0)
+		text, readErr := io.ReadAll(io.NewSectionReader(log, start, end-start))
+		err = cmp.Or(err, readErr)
+		return string(buildlog.WithoutTerminalCodes(text))
+	}
+	part := func(start, end int64) string {
+		reach := int64(masker.Reach())
+		before, wanted, after := read(start-reach, start), read(start, end), read(end, end+reach)
+		return strings.ToValidUTF8(masker.Excerpt(before+wanted+after, len(before), len(before)+len(wanted)), "")
+	}
+	var text string
+	if size := info.Size(); size <= 2*half {
+		text = part(0, size)
+	} else {
+		text = part(0, half) + "\n[...]\n" + part(size-half, size)
+	}
+	return text, err
+}
