@@ -81,7 +81,8 @@ func TestTheJobsOfAnArchiveStayApart(t *testing.T) {
 		{"joined on request", []string{"a.log=" + glibc, "b.log=" + gcc13}, ":.", "compiler=gcc 13.2.0; run_glibc=2.34", "b.log", false},
 		{"one build", []string{"lint.log=" + glibc, "empty.log=", "b.log=" + gcc13}, "", "compiler=gcc 13.2.0", "b.log", true},
 		{"equal jobs", []string{"a.log=" + gcc13, "b.log=" + gcc13 + glibc}, "", "compiler=gcc 13.2.0; run_glibc=2.34", "b.log", true},
-		{"steps in order", []string{"j/10_b.txt=" + gcc14, "j/2_a.txt=" + cuda124 + gcc13}, "", "cuda=12.4.131; compiler=gcc 14.2.0", "j/10_b", false},
+		{"steps in order", []string{"j/10_b.txt=" + gcc14, "j/2_a.txt=" + cuda124 + gcc13},
+			"", "cuda=12.4.131; compiler=gcc 14.2.0", "j/10_b", false},
 		{"one file", []string{"b.log=" + gcc13}, "", "compiler=gcc 13.2.0", "b.log, line 1,", false},
 	} {
 		for _, archive := range archivesOf(t, c.entries...) {
@@ -132,7 +133,8 @@ func TestAZipOfOneSnapshotOrImageIsThat(t *testing.T) {
 func TestExplainHidesASecretThatItsExcerptCuts(t *testing.T) {
 	for padding := 60; padding < 220; padding += 7 {
 		filler := strings.Repeat(".", padding)
-		log := "nvcc -DKEY=zzzzzzzzzzzzzzzzzzzz " + filler + strings.TrimSpace(tooNew) + filler + " https://me:zzzzzzzzzzzzzzzzzzzz@example.org/"
+		secret := strings.Repeat("z", 20)
+		log := "nvcc -DKEY=" + secret + " " + filler + strings.TrimSpace(tooNew) + filler + " https://me:" + secret + "@example.org/"
 		causes := must(buildlog.Explain("log", strings.NewReader(log), toolchains.Builtin()))
 		if len(causes) != 1 || strings.Contains(causes[0].Text, "z") {
 			t.Fatalf("%+v", causes)

@@ -52,7 +52,8 @@ func indexForms(t *testing.T, platforms ...string) []string {
 func TestEverySpellingOfAPlatformFindsItsImage(t *testing.T) {
 	want := map[string]string{
 		"linux/amd64/v3": "debian 10", "linux/amd64": "debian 11", "linux/amd64/v1": "debian 11", "linux/x86_64": "debian 11",
-		"linux/arm64": "debian 12", "linux/arm64/v8": "debian 12", "linux/aarch64": "debian 12", "arm64": "debian 12", "linux/arm": "debian 13",
+		"linux/arm64": "debian 12", "linux/arm64/v8": "debian 12", "linux/aarch64": "debian 12", "arm64": "debian 12",
+		"linux/arm": "debian 13",
 	}
 	for _, held := range [][]string{
 		{"linux/amd64/v3", "linux/amd64", "linux/arm64", "linux/arm/v6"},
@@ -68,7 +69,8 @@ func TestEverySpellingOfAPlatformFindsItsImage(t *testing.T) {
 				}
 			}
 			for _, platform := range []string{"linux/arm/v7", "linux/s390x", "windows/amd64"} {
-				if _, err := probe.Open(t.Context(), form, probe.Options{Platform: platform}); err == nil || !strings.Contains(err.Error(), held[2]) {
+				_, err := probe.Open(t.Context(), form, probe.Options{Platform: platform})
+				if err == nil || !strings.Contains(err.Error(), held[2]) {
 					t.Errorf("%s of %s gives %v, and not the choices", platform, held, err)
 				}
 			}

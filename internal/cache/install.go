@@ -73,11 +73,12 @@ func (c Cache) Install(ctx context.Context, request Request, onWait func()) erro
 	if request.Version != "" {
 		packages[0] += "=" + request.Version
 	}
+	rootPrefix := cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), filepath.Join(c.Dir, downloads))
 	var output bytes.Buffer
 	err = process.Run(ctx, process.Command{
 		Path: micromamba, Stdout: &output, Stderr: &output,
 		Args: append([]string{"create", "--yes", "--prefix", staging, "--relocate-prefix", final, "--override-channels", "--channel", "conda-forge"}, packages...),
-		Env:  append(os.Environ(), "MAMBA_ROOT_PREFIX="+cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), filepath.Join(c.Dir, downloads)), "MAMBA_REGISTER_ENVS=false"),
+		Env:  append(os.Environ(), "MAMBA_ROOT_PREFIX="+rootPrefix, "MAMBA_REGISTER_ENVS=false"),
 	})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

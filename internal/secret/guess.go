@@ -21,8 +21,9 @@ var (
 	identifierName = pattern(`(?i)SHA|COMMIT|REV|REF|HASH|DIGEST|VERSION|HOST|TAG|IMAGE|PATH|DIR|CACHE|(^|_)(UU)?ID$`)
 
 	// numbers are versions, dates of standards and lists of targets, but no long row of digits, which may be a PIN.
-	numbers   = pattern(`^v?\d+(\.\d+)+[\w.+-]{0,16}$|^20\d{4}L?$|^((\d{1,5}|\d+\.\d)[afuUL]*(-real|-virtual|\+PTX)?([;, ]|$))+$`)
-	toolWord  = pattern(`(?i)^((sm|compute)_\d+[af]?|(c|gnu)\+\+\w\w|(x86|aarch64|arm64|amd64|ppc64)[\w-]*|(gcc|g\+\+|clang|clang\+\+)[\d.-]*)$`)
+	numbers  = pattern(`^v?\d+(\.\d+)+[\w.+-]{0,16}$|^20\d{4}L?$|^((\d{1,5}|\d+\.\d)[afuUL]*(-real|-virtual|\+PTX)?([;, ]|$))+$`)
+	toolWord = pattern(`(?i)^((sm|compute)_\d+[af]?|(c|gnu)\+\+\w\w|` +
+		`(x86|aarch64|arm64|amd64|ppc64)[\w-]*|(gcc|g\+\+|clang|clang\+\+)[\d.-]*)$`)
 	pathLike  = pattern(`^(~|\.{1,2}|[A-Za-z]:)?[/\\][^=]*$|^[\w./+-]+\.[a-z]{1,5}$`)
 	longWords = pattern(`[A-Za-z0-9+]{16,}`)
 )
@@ -38,9 +39,10 @@ func isSecretName(name string) bool {
 
 // isOrdinary reports whether a value is of a kind that builds print all the time: a switch, a version, a target or a path.
 func isOrdinary(value string) bool {
+	isMasked := value == hidden || strings.Trim(value, "*") == ""
 	isVariable := strings.HasPrefix(value, "$")
 	isPath := pathLike().MatchString(value) && !looksLikeBase64(value)
-	return value == "" || value == hidden || isVariable || isPath || slices.Contains(commonWords, strings.ToLower(value)) ||
+	return isMasked || isVariable || isPath || slices.Contains(commonWords, strings.ToLower(value)) ||
 		numbers().MatchString(value) || toolWord().MatchString(value)
 }
 

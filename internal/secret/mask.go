@@ -113,18 +113,25 @@ func inURLs(text string) (spans []span) {
 
 // valuesOf returns the values that isSecret picks. Each match of the pattern fills two groups, a name and a value.
 func valuesOf(pattern *regexp.Regexp, text string, isSecret func(name, value string) bool) (spans []span) {
-	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
-		groups := groupsOf(match)
-		name, value := groups[0], groups[1]
-		inner := text[value.start:value.end]
-		if isSecret(text[name.start:name.end], inner) {
-			spans = append(spans, value)
-			continue
+	// A harmless name can hold flags, as in -DCMAKE_CXX_FLAGS="-DKEY=...", so its value is searched in turn.
+	const deepest = 3
+	pending := []span{{0, len(text)}}
+	for range deepest {
+		var harmless []span
+		for _, outer := range pending {
+			part := text[outer.start:outer.end]
+			for _, match := range pattern.FindAllStringSubmatchIndex(part, -1) {
+				groups := groupsOf(match)
+				name, value := groups[0], groups[1]
+				found := span{outer.start + value.start, outer.start + value.end}
+				if isSecret(part[name.start:name.end], part[value.start:value.end]) {
+					spans = append(spans, found)
+				} else {
+					harmless = append(harmless, found)
+				}
+			}
 		}
-		// A harmless name can hold flags, as in -DCMAKE_CXX_FLAGS="-DKEY=...".
-		for _, s := range valuesOf(pattern, inner, isSecret) {
-			spans = append(spans, span{value.start + s.start, value.start + s.end})
-		}
+		pending = harmless
 	}
 	return spans
 }

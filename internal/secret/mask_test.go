@@ -7,7 +7,8 @@ import (
 
 var environ = []string{
 	"CI_TOKEN=planted-token-123", "DEPLOY=ghp_a1B2c3D4e5F6g7H8i9J0", "AWS_SECRET_ACCESS_KEY=/Jal7XUtnFEMI4K7MDENGbPxRfiCY/abc",
-	"SIGNING_KEY=-----BEGIN-----\nb3BlbnNzaC1rZXk\n", "CXXFLAGS=-O2 -DSALT=pepper42x -DBACKEND=threads", "INDEX=https://me:opensesame@example.org",
+	"SIGNING_KEY=-----BEGIN-----\nb3BlbnNzaC1rZXk\n", "CXXFLAGS=-O2 -DSALT=pepper42x -DBACKEND=threads",
+	"INDEX=https://me:opensesame@example.org",
 	"USE_AUTH=true", "BUILD=Release", "KEY_STYLE=Release", "TOKEN_FILE=/run/token", "SECRET_HOME=/opt/vault", "AUTH_VERSION=12.4.131",
 	"HOST=x86_64-conda-linux-gnu", "GITHUB_SHA=0123456789abcdef0123456789abcdef01234567", "GIT_AUTHOR_NAME=builder", "PWD=/src/project",
 	"GITHUB_JOB=compilation", "TOKENIZERS_PARALLELISM=parallel", "CACHE_KEY=linux-gcc13",
@@ -19,7 +20,8 @@ func TestSecretsAreHidden(t *testing.T) {
 		"/Jal7XUtnFEMI4K7MDENGbPxRfiCY/abc\n  b3BlbnNzaC1rZXk":       "[hidden]\n  [hidden]",
 		"'pepper42x' undeclared; opensesame":                         "'[hidden]' undeclared; [hidden]",
 		"g++ -DKEY=SECRET -D X=hunter2 -Wp,-DY=hunter2 a.cc":         "g++ -DKEY=[hidden] -D X=[hidden] -Wp,-DY=[hidden] a.cc",
-		`-DKEY="a b" -DKEY=\"abc\" '-DKEY=abc' -DKEY='"abc"'`:        `-DKEY="[hidden]" -DKEY=\"[hidden]\" '-DKEY=[hidden]' -DKEY='"[hidden]"'`,
+		`-DKEY="a b" -DKEY=\"abc\"`:                                  `-DKEY="[hidden]" -DKEY=\"[hidden]\"`,
+		`'-DKEY=abc' -DKEY='"abc"'`:                                  `'-DKEY=[hidden]' -DKEY='"[hidden]"'`,
 		`cl /DKEY=abc && cmake -DAPI_TOKEN:STRING=abc`:               `cl /DKEY=[hidden] && cmake -DAPI_TOKEN:STRING=[hidden]`,
 		`-DCMAKE_CXX_FLAGS="-O2 -DKEY=abc"`:                          `-DCMAKE_CXX_FLAGS="-O2 -DKEY=[hidden]"`,
 		"nvcc -DA=1,KEY=abc -DPIN=81726354":                          "nvcc -DA=[hidden] -DPIN=[hidden]",

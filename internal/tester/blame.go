@@ -48,6 +48,12 @@ var (
 	relayedKill = pattern(`^exit status ` + stopStatus + `$`)
 )
 
+// triggers hold a part of every line that the patterns match. Most lines have none, and are spared the patterns' cost.
+var triggers = []string{
+	"rror:", "rror ", "Killed", "Terminated", "Hangup", "exceeded", "emory", "No space", "Too many", "unavailable", "too large",
+	"fork", "bad_alloc", "Test project", "RUN ", "test session", "ninja: ",
+}
+
 // machineSigns gathers the first line of each kind that speaks of a lack of the machine.
 type machineSigns struct {
 	certain, signal, words string
@@ -58,7 +64,7 @@ type machineSigns struct {
 
 func (s *machineSigns) add(line string) {
 	switch {
-	case s.closed || s.certain != "":
+	case s.closed || s.certain != "" || !containsAny(line, triggers...):
 	case sourceError().MatchString(line) || testsBegin().MatchString(line):
 		s.closed = true
 	case machineLine().MatchString(line):

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -50,9 +51,9 @@ func readLog(log *os.File, start int64) (d logDigest, err error) {
 			return d, err
 		}
 		switch {
-		case caretLine().MatchString(line):
+		case strings.Contains(line, "^") && caretLine().MatchString(line):
 			previous = ""
-		case !marginLine().MatchString(line):
+		case !strings.Contains(line, " |") || !marginLine().MatchString(line):
 			d.add(previous)
 			previous = line
 		}
@@ -88,7 +89,14 @@ func (d *logDigest) add(line string) {
 	}
 }
 
+func containsAny(line string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })
+}
+
 func isError(line string) bool {
+	if !containsAny(strings.ToLower(line), "error", "fatal", "undefined", "ld: ") {
+		return false // This is far quicker than the pattern.
+	}
 	found := errorLine().FindStringIndex(line)
 	return found != nil && !remark().MatchString(line[:found[0]+1])
 }

@@ -42,7 +42,8 @@ func TestWhatTheMachineLacksIsNoFailureOfTheBuild(t *testing.T) {
 		{"virtual memory exhausted: Cannot allocate memory", "exit 1", "out of memory"},
 		{"LLVM ERROR: out of memory\nAllocation failed\nPLEASE submit a bug report", "kill -ABRT $$", "out of memory"},
 		{"/usr/include/c++/12/type_traits(1312): catastrophic error: out of memory\n  : public b\n    ^", "exit 1", "out of memory"},
-		{"/x/bin/clang++: error while loading shared libraries: libicudata.so.78: failed to map segment from shared object", "exit 127", "memory"},
+		{"/x/bin/clang++: error while loading shared libraries: libicudata.so.78: failed to map segment from shared object",
+			"exit 127", "memory"},
 		{"g++: internal compiler error: CPU time limit exceeded signal terminated program cc1plus", "exit 4", "limit"},
 		{"clang++: error: unable to execute command: File size limit exceeded", "exit 1", "limit"},
 		{"cc1plus: fatal error: /usr/include/c++/12/tbb/tbb.h: Too many open files", "exit 1", "limit"},
@@ -92,7 +93,8 @@ func TestTheErrorIsNeitherQuotedSourceNorColoured(t *testing.T) {
 		"a.cu(1): warning #177-D: unused\n  puts(\" error: no\");\n  ^\n" + want,
 		"a.cc:1:2: warning: #warning error: not yet\n" + want + "\n    2 | x\n      | ^",
 	} {
-		if result, err := concluded(t, "make", output, "exit 1"); err != nil || result.Error != want || strings.Contains(result.Output, "\x1b") {
+		result, err := concluded(t, "make", output, "exit 1")
+		if err != nil || result.Error != want || strings.Contains(result.Output, "\x1b") {
 			t.Errorf("%q: got %q, %v", output, result.Error, err)
 		}
 	}

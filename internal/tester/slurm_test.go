@@ -24,7 +24,9 @@ func TestEveryArrayBuildsEachShardOnceOrAllTasksRefuse(t *testing.T) {
 		isKnown := len(ids) <= 3 || slices.Max(ids)-ids[0] == len(ids)-1
 		for i, id := range ids {
 			shard, err := ParseShard("auto", slurmTask(ids, id, 1))
-			if isKnown && (err != nil || shard != Shard{i + 1, len(ids)}) || !isKnown && (err == nil || !strings.Contains(err.Error(), "--array=1-")) {
+			isPlaced := err == nil && shard == Shard{i + 1, len(ids)}
+			isRefused := err != nil && strings.Contains(err.Error(), "--array=1-")
+			if isKnown && !isPlaced || !isKnown && !isRefused {
 				t.Fatalf("task %d of %v: %v, %v", id, ids, shard, err)
 			}
 		}
