@@ -30,9 +30,7 @@ func (k *Knowledge) readCompiler(text string) (*subject, error) {
 	if !ok {
 		return nil, malformed(text, "a compiler", fmt.Sprintf(`"%s 13" or "%s 13.2.0"`, family.id, family.id))
 	}
-	// The next few majors may be out before our data is. Anything later is another way to write a version, as gcc48 is.
-	const mostMajorsAhead = 3
-	if last := family.columns["last"].span; last.isSet() && (parts[0] == 0 || parts[0] > last.major()+mostMajorsAhead) {
+	if !mayExist(family, parts) {
 		return neverReleased(family.id, numbers), nil
 	}
 	v := value{text: family.id + " " + numbers, name: family.id, span: spanOf(parts...)}
@@ -45,6 +43,20 @@ func (k *Knowledge) readCompiler(text string) (*subject, error) {
 	}
 	s.beyond = pastTheData(family, v)
 	return s, nil
+}
+
+// mayExist reports whether a compiler had the version, or soon may. Any other is another way to write one, as gcc48 is.
+func mayExist(family *row, parts []int) bool {
+	const mostMajorsAhead = 3
+	last, lastMinor := family.columns["last"].span, family.columns["last_minor"].span
+	if last.isSet() && (parts[0] == 0 || parts[0] > last.major()+mostMajorsAhead) {
+		return false
+	}
+	if len(parts) == 1 || !lastMinor.isSet() {
+		return true
+	}
+	// Before release 5, both gcc and clang counted their releases in the second number.
+	return parts[1] <= lastMinor.major() || parts[0] < 5 && parts[1] <= 9
 }
 
 func unknownCompiler(text string) error {
@@ -96,7 +108,11 @@ func nameAndVersion(text string) string {
 	}
 	name := lastElement(text)
 	if len(name) < len(text) && name != "" && isDigit(rune(name[0])) { // A module is named like gcc/13.2.0.
-		return lastElement(text[:len(text)-len(name)-1]) + " " + name
+		module := lastElement(text[:len(text)-len(name)-1])
+		if strings.HasPrefix(module, "prgenv-") { // The version is that of Cray's environment, not of the compiler.
+			return module
+		}
+		return module + " " + name
 	}
 	return strings.TrimSuffix(name, ".exe")
 }

@@ -14,7 +14,7 @@ func (k *Knowledge) readCUDA(text string) (*subject, error) {
 	if isNone(text) {
 		return nil, nil
 	}
-	v, parts, ok := readVersion(withoutUpdate(text), "cuda", "cu", "ctk", "nvcc", "cuda toolkit", "cuda-toolkit")
+	v, parts, ok := readVersion(withoutUpdate(withoutDash(text)), "cuda", "cu", "ctk", "nvcc", "cuda toolkit", "cuda-toolkit")
 	if ok && len(parts) == 1 && parts[0] >= 75 { // cu124, 118
 		parts = []int{parts[0] / 10, parts[0] % 10}
 		v = value{text: joinVersion(parts), span: spanOf(parts...)}
@@ -43,6 +43,15 @@ func (k *Knowledge) readCUDA(text string) (*subject, error) {
 		}
 	}
 	return s, nil
+}
+
+// withoutDash turns the 12-8 of apt's and dnf's packages into 12.8.
+func withoutDash(text string) string {
+	name, version := splitName(text)
+	if major, minor, ok := strings.Cut(version, "-"); ok && len(major) <= 2 && len(minor) == 1 {
+		return name + major + "." + minor
+	}
+	return text
 }
 
 var updateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\D*(\d+)\.(\d+))[ _-]?(?:update|u)[ _-]?(\d)$`) })

@@ -161,6 +161,7 @@ func TestVerdicts(t *testing.T) {
 			"cuda=12.4 compiler='vs 15.9'", "cuda=13.0 compiler='vs 16.0'", "cuda=13.2 compiler='vs 18.0'",
 			"cuda=12.6 driver=555.42.06 arch=80 gpu=H100", "cuda=12.6 driver=555.42.06",
 			"cuda=12.8 arch=101 gpu=sm_101", "cuda=12.8 arch=101a gpu=Thor", "cuda=13.0 arch=110a gpu=sm_101",
+			"torch=2.5.1 python=3.13 os=linux", "torch=2.5.1 python=3.12 os=windows", "cuda=12-8 arch=120",
 			"torch=2.12.0 python=3.13t", "torch=2.12.1 python=3.14t", "torch=2.8.0+cu129 gpu=T4 os=windows",
 			"image=nvidia/cuda:12.1.1-cudnn8-devel-ubuntu22.04", "image=pytorch/pytorch:2.5.1-cuda12.4-cudnn9-devel",
 			"image=nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04", "image=pytorch/pytorch:2.1.2-cuda11.8-cudnn8-devel",
@@ -168,17 +169,19 @@ func TestVerdicts(t *testing.T) {
 		toolchains.Unknown: {
 			"cuda=12.4 compiler=gcc48", "cuda=12.4 compiler=clang38", "cuda=12.4 compiler=gcc-132", "cuda=12.4 compiler=msvc-19.05",
 			"cuda=12.1 compiler=msvc-19.47", "cuda=12.4 compiler=msvc-2021", "cuda=12.4 compiler=vc144", "cuda=12.4 compiler=msvc-9.0",
+			"compiler=PrgEnv-gnu/8.5.0 std=23", "compiler=gcc-4.10 std=17", "cuda=12.3 compiler=clang-17.5",
 			"torch=2.15.0 python=3.13", "torch=1.12.1 python=3.12", "torch=2.9.0+cu128 gpu=A100 cpu=aarch64",
 		},
 		toolchains.Warn: {
 			"cuda=12.6 driver=550.54.14 arch=80 gpu=H100 cuda_compiler=clang compiler=clang-22",
 			"torch=2.7.1+cu118 gpu=sm_35 os=windows", "torch=2.13.0.dev20260401 python=3.13t",
+			"cuda=13.4 compiler=gcc-4.8", "cuda=10.2 compiler=apple-clang-21",
 		},
 		toolchains.Fail: {
 			"cuda=12.1 compiler='msvc 194'", "cuda=13.0 compiler=msvc-14.1", "cuda=12.4 compiler='vs 18.0'", "cuda=12.4 compiler=gcc-17",
 			"cuda=12.6 driver=550.54.14 arch=80 gpu=H100", "cuda=12.8 driver=560.35.03 arch=80 gpu=H100", "cuda=12.8 arch=101a gpu=B200",
 			"torch=2.8.0+cu129 gpu='GTX 1070' os=windows", "torch=2.15.0 python=3.8", "torch=3.0 python=3.9", "torch=2.12.1 python=3.13t",
-			"torch=2.13.0 python=3.13t",
+			"torch=2.13.0 python=3.13t", "torch=2.5.1 python=3.13 os=windows", "cuda=12-4 compiler=gcc-14",
 		},
 	} {
 		for _, text := range cells {

@@ -31,7 +31,7 @@ var tableColumns = map[string]map[string]columnType{
 	},
 	"compiler": {
 		"glibcxx": versionColumn, "cuda_full": versionColumn, "first": versionColumn, "last": versionColumn,
-		"names": listColumn, "steps": listColumn, "cl": versionColumn,
+		"names": listColumn, "steps": listColumn, "cl": versionColumn, "last_minor": versionColumn,
 	},
 	"driver": {"cuda": versionColumn, "oldest_gpu": versionColumn, "compat_max": versionColumn, "platform": textColumn},
 	"gpu":    {"sm": versionColumn, "class": textColumn, "names": listColumn},
@@ -41,7 +41,7 @@ var tableColumns = map[string]map[string]columnType{
 	},
 	"image": {"version_of": textColumn, "prefix": textColumn, "conda": textColumn, "compat": textColumn},
 	"torch": {
-		"python_min": versionColumn, "python_max": versionColumn, "free_threaded": textColumn,
+		"python_min": versionColumn, "python_max": versionColumn, "python_linux_only": versionColumn, "free_threaded": textColumn,
 		"std_min": versionColumn, "default": textColumn, "cudnn": versionColumn, "abi": versionColumn,
 		"glibc": versionColumn, "archs": textColumn, "older_gpus_on_windows": textColumn,
 		"same_gpus_on_windows": textColumn,

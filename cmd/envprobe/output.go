@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -32,9 +32,5 @@ func (o *output) write(cmd *cobra.Command, render func(report.Terminal) error) e
 	if o.isStdout() {
 		return render(terminal(cmd))
 	}
-	var text bytes.Buffer
-	if err := render(report.Terminal{Out: &text}); err != nil {
-		return err
-	}
-	return textfile.Write(o.path, text.Bytes())
+	return textfile.Write(o.path, func(w io.Writer) error { return render(report.Terminal{Out: w}) })
 }

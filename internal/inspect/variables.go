@@ -29,6 +29,9 @@ func (in *inspector) variables(context.Context) {
 			broken(variable, name+", which is no program here")
 		}
 	}
+	if targets := in.Env["CUDAARCHS"]; targets != "" && !compiled(cmakeTargets).MatchString(targets) {
+		broken("CUDAARCHS", targets+`, which CMake does not take; write it like "75;90"`)
+	}
 	// NVCC_CCBIN may also be the folder that holds the compiler.
 	if name := in.Env["NVCC_CCBIN"]; name != "" && !in.Exists(name) && in.onPath(name) == "" {
 		broken("NVCC_CCBIN", name+", which is no program here")
@@ -43,6 +46,9 @@ func (in *inspector) variables(context.Context) {
 		}
 	}
 }
+
+// cmakeTargets is what CMAKE_CUDA_ARCHITECTURES may hold.
+const cmakeTargets = `^(?:(?i:off|false|no)|native|all|all-major|(?:\d+[af]?(?:-real|-virtual)?(?:;|$))+)$`
 
 func areTargets(text string) bool {
 	value, err := toolchains.Builtin().Read(toolchains.Arch, text)
@@ -59,6 +65,8 @@ func (in *inspector) missingProgram(variable string) string {
 		case isLauncherArgument(word):
 		case strings.ContainsAny(word, "$`~"):
 			return "" // Only the shell that make starts can tell what this is.
+		case strings.Contains(variable, "HOST") && len(in.List(word)) > 0:
+			return "" // nvcc also takes the folder that holds its host compiler.
 		case in.onPath(word) == "":
 			return word
 		case !isLauncherName(word):

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/envprobe/envprobe/internal/gpulist"
 	"github.com/envprobe/envprobe/internal/process"
 	"github.com/envprobe/envprobe/internal/report"
 	"github.com/envprobe/envprobe/internal/safe"
@@ -89,6 +90,9 @@ func (w *workspace) steps(ctx context.Context, scratch string, host *snapshot.Sn
 
 // runObstacle says why this machine cannot run the canary, which is no fault of the cell.
 func (w *workspace) runObstacle(host *snapshot.Snapshot) string {
+	if gpu := host.Facts[toolchains.GPU]; len(gpulist.Visible(gpu.Value, gpu.Details)) == 0 {
+		return "CUDA_VISIBLE_DEVICES hides every GPU"
+	}
 	facts := w.built
 	for _, fact := range host.Cell() {
 		if !snapshot.IsBuildKey(fact.Key) {

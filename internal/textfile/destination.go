@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -69,12 +70,11 @@ func ownProcFolder() string {
 }
 
 // writeThrough adds to a stream. Our own descriptor is not opened anew, so that its position moves for all who share it.
-func (d destination) writeThrough(data []byte) (err error) {
+func (d destination) writeThrough(write func(io.Writer) error) (err error) {
 	var file *os.File
 	switch d.descriptor {
 	case 1:
-		_, err = os.Stdout.Write(data)
-		return err
+		return write(os.Stdout)
 	case notOurs:
 		file, err = os.OpenFile(d.path, os.O_WRONLY|os.O_APPEND, 0)
 	default:
@@ -83,8 +83,7 @@ func (d destination) writeThrough(data []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	return errors.Join(write(file), file.Close())
 }
 
 // check finds what would keep a write from starting. It opens no pipe, whose reader would take that for the end.

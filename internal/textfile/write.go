@@ -1,28 +1,45 @@
 package textfile
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 )
 
-// Write replaces a file in one step, so that a failure leaves the old one whole. It keeps the old
-// file's mode, and writes through a symbolic link, a device, a pipe or a descriptor.
-func Write(path string, data []byte) error {
-	return at(path, func(d destination) error {
-		if d.isStream {
-			return d.writeThrough(data)
+// Write replaces a file in one step with what render writes, so that a failure leaves the old one whole.
+// It keeps the old file's mode, and writes through a symbolic link, a device, a pipe or a descriptor.
+func Write(path string, render func(io.Writer) error) error {
+	var renderErr error
+	err := at(path, func(d destination) error {
+		buffered := func(file io.Writer) error {
+			out := bufio.NewWriterSize(file, 64<<10)
+			renderErr = render(out)
+			if err := out.Flush(); err != nil {
+				renderErr = nil // The writer's own error is the cause, and gets the file's name.
+				return err
+			}
+			return renderErr
 		}
-		return d.replace(data)
+		if d.isStream {
+			return d.writeThrough(buffered)
+		}
+		return d.replace(buffered)
 	})
+	return cmp.Or(renderErr, err)
 }
 
 // Append adds to a file, creating it if need be. A failure leaves it as it was.
 func Append(path string, data []byte) error {
 	return at(path, func(d destination) error {
 		if d.isStream {
-			return d.writeThrough(data)
+			return d.writeThrough(func(file io.Writer) error {
+				_, err := file.Write(data)
+				return err
+			})
 		}
 		return d.extend(data)
 	})
@@ -77,13 +94,14 @@ func (d destination) createTemporary() (*os.File, error) {
 	return os.OpenFile(filepath.Join(filepath.Dir(d.path), ".envprobe-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-func (d destination) replace(data []byte) error {
+func (d destination) replace(write func(io.Writer) error) error {
 	file, err := d.createTemporary()
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if _, err = file.Write(data); err == nil && d.old != nil {
+	err = write(file)
+	if err == nil && d.old != nil {
 		err = os.Chmod(file.Name(), d.old.Mode().Perm())
 	}
 	if err == nil {

@@ -27,6 +27,14 @@ func (s *Snapshot) Cell() toolchains.Facts {
 
 // brokenVariables returns an objection for each variable that names nothing. It fails where CMake would stop.
 func (s *Snapshot) brokenVariables() (facts toolchains.Facts) {
+	// A variable may also name a program that is no compiler, or one that rejects the build's flags.
+	for _, key := range []toolchains.Key{toolchains.Compiler, toolchains.CUDA, toolchains.CUDAHost} {
+		if fact := s.Facts[key]; s.Kind == Machine && fact.State == CouldNotLook && strings.Contains(fact.Reason, "exit status") {
+			objection := &toolchains.Objection{Rule: "broken-variable", Severity: toolchains.Warn}
+			objection.Message = "the " + string(key) + " that a build would pick does not work: " + fact.Reason
+			facts = append(facts, &toolchains.Fact{Key: "picked." + key, Basis: toolchains.Probed, Objection: objection})
+		}
+	}
 	for _, key := range s.Keys() {
 		variable, isVariable := strings.CutPrefix(string(key), "variable.")
 		if !isVariable || s.Facts[key].State != Absent {
