@@ -36,7 +36,7 @@ tasks:
       done
 
   draw:
-    desc: Build CELLS random cells from SEED with real toolchains, and score check against them
+    desc: Build CELLS random cells from SEED, a third of them at the rules' edges, and score check against them
     deps: [build]
     vars:
       NAME: .cache/draw-{{.SEED | default 1}}
@@ -45,6 +45,15 @@ tasks:
       - go run ./internal/tools/draw -seed {{.SEED | default 1}} -cells {{.CELLS | default 300}} >{{.NAME}}.toml
       - ./envprobe test {{.NAME}}.toml --install --record {{.NAME}}.jsonl -o {{.NAME}}.txt || [ $? = 1 ]
       - go run ./internal/tools/score {{.NAME}}.jsonl
+
+  corners:
+    desc: Build the corners of the rules that fixtures/builds lacks, add them to it, and score check against it
+    deps: [build]
+    cmds:
+      - mkdir -p .cache
+      - go run ./internal/tools/draw -corners fixtures/builds/*.jsonl >.cache/corners.toml
+      - '[ ! -s .cache/corners.toml ] || ./envprobe test .cache/corners.toml --install --record fixtures/builds/corners.jsonl -o .cache/corners.txt || [ $? = 1 ]'
+      - go run ./internal/tools/score fixtures/builds/*.jsonl
 
   bench:
     desc: Print the speed and memory ratios (Linux; installs toolchains with micromamba)
