@@ -79,5 +79,10 @@ func (wanted values) isAnsweredBy(build values) bool {
 			return false
 		}
 	}
-	return (wanted[toolchains.CUDACompiler].Text == "clang") == (build[toolchains.CUDACompiler].Text == "clang")
+	return wanted.usesClangCUDA() == build.usesClangCUDA() && wanted.usesDraftSpelling() == build.usesDraftSpelling()
 }
+
+func (v values) usesClangCUDA() bool { return v[toolchains.CUDACompiler].Text == "clang" }
+
+// usesDraftSpelling tells c++2b from c++23, which the same compiler may refuse.
+func (v values) usesDraftSpelling() bool { return v[toolchains.Std].Detail("spelling") == "draft" }

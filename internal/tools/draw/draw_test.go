@@ -62,7 +62,7 @@ func TestOnlyTheSameBuildAnswersACell(t *testing.T) {
 	same := cell{toolchains.CUDA: "12.4.1", toolchains.Compiler: "gcc 13.2", toolchains.Std: "17"}
 	others := []cell{
 		same.with(toolchains.CUDA, "12.4.0"), same.with(toolchains.CUDA, ""), same.with(toolchains.Compiler, "gcc 13.4"),
-		same.with(toolchains.Std, "20"), same.with(toolchains.Std, ""), same.with(toolchains.Glibc, "2.28"),
+		same.with(toolchains.Std, "20"), same.with(toolchains.Std, "c++1z"), same.with(toolchains.Std, ""), same.with(toolchains.Glibc, "2.28"),
 		same.with(toolchains.Arch, "90"), same.with(toolchains.AllowUnsupported, "true"), same.with(toolchains.CUDACompiler, "clang"),
 	}
 	left := unbuilt(toolchains.Builtin(), append([]cell{same}, others...), []cases.Case{build})

@@ -28,6 +28,10 @@ func main() {
 		cells = sample(*seed, *count, edges(points))
 	}
 	for _, c := range cells {
+		if c[toolchains.Glibc] == "" {
+			// With no glibc the tester may mix the machine's own gcc with conda-forge's clang, and fail to link.
+			c = c.with(toolchains.Glibc, sysroots[0])
+		}
 		fmt.Printf("[[matrix.include]]\n%s\n", c)
 	}
 }

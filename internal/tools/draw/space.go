@@ -42,7 +42,7 @@ func spaces() []space {
 	glibc := axis{key: toolchains.Glibc, steps: sysroots}
 	target := axis{key: toolchains.Arch, steps: targets, everyStep: true}
 	cudaStd := axis{key: toolchains.Std, steps: []string{"", "03", "11", "14", "17", "20"}, everyStep: true}
-	hostStd := axis{key: toolchains.Std, steps: []string{"", "c++03", "c++11", "c++14", "c++17", "c++20", "c++23", "c++26"}, everyStep: true}
+	hostStd := axis{key: toolchains.Std, steps: append([]string{""}, prefixed("c++", strings.Fields("03 11 14 17 2a 20 2b 23 26"))...), everyStep: true}
 	return []space{
 		{axes: []axis{gcc, hostStd}},
 		{axes: []axis{clang, library, hostStd}},
