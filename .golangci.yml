@@ -1,10 +1,12 @@
 version: "2"
 
 linters:
-  enable: [depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  enable: [depguard, errorlint, gocognit, gocritic, lll, misspell, nilerr, revive, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
     gocritic:
       disabled-checks: [ifElseChain]
+    lll:
+      line-length: 120
     misspell:
       ignore-rules: [cdua, exlude, inlcude, exculde] # typos that we recognise
     revive:
@@ -14,46 +16,134 @@ linters:
         - name: context-as-argument
         - name: unused-parameter
         - name: redefines-builtin-id
-    # Imports run one way: cmd -> matrix -> probe -> toolchains.
+    # Imports run one way, by folder, so a new package is held by the rule of the folder that it is in:
+    # cmd -> render, tester -> result -> matrix -> project, probe -> env -> probe/snapshot -> toolchains -> fact -> base.
+    # A rule denies all of this module, and then allows what is below it.
     depguard:
       rules:
-        toolchains-is-pure:
-          files: ["**/toolchains/*.go", "!$test"]
-          list-mode: strict
+        base:
+          files: ["**/internal/base/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
           allow:
-            - cmp
-            - embed
-            - encoding/binary
-            - errors
-            - fmt
-            - io/fs
-            - maps
-            - regexp
-            - slices
-            - strconv
-            - strings
-            - sync
-            - unicode
-            - github.com/Masterminds/semver/v3
-            - github.com/envprobe/envprobe/internal/doc
-            - github.com/envprobe/envprobe/internal/gpulist
-            - github.com/envprobe/envprobe/internal/secret
-            - github.com/envprobe/envprobe/internal/spelling
-        probes-know-no-matrix:
-          files: ["**/probe/**", "**/internal/{inspect,machine,macros,buildlog,image,installed}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/envprobe/envprobe/matrix
-            - pkg: github.com/envprobe/envprobe/internal/report
-            - pkg: github.com/envprobe/envprobe/internal/ci
+            - github.com/envprobe/envprobe/internal/base/
+        fact:
+          files: ["**/internal/fact/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+        toolchains:
+          files: ["**/toolchains/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+        snapshot:
+          files: ["**/probe/snapshot/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+        env:
+          files: ["**/internal/env/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+            - github.com/envprobe/envprobe/probe/snapshot
+            - github.com/envprobe/envprobe/internal/env/
+        probe:
+          files: ["**/probe/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+            - github.com/envprobe/envprobe/probe/snapshot
+            - github.com/envprobe/envprobe/internal/env/
+        project:
+          files: ["**/internal/project/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+            - github.com/envprobe/envprobe/internal/project/
+        matrix:
+          files: ["**/matrix/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+            - github.com/envprobe/envprobe/probe
+            - github.com/envprobe/envprobe/internal/env/
+            - github.com/envprobe/envprobe/internal/project/
+        result:
+          files: ["**/internal/result/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+            - github.com/envprobe/envprobe/probe
+            - github.com/envprobe/envprobe/internal/env/
+            - github.com/envprobe/envprobe/matrix
+            - github.com/envprobe/envprobe/internal/result
+        render:
+          files: ["**/internal/render/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+            - github.com/envprobe/envprobe/probe
+            - github.com/envprobe/envprobe/internal/env/
+            - github.com/envprobe/envprobe/matrix
+            - github.com/envprobe/envprobe/internal/result
+            - github.com/envprobe/envprobe/internal/render
+        tester:
+          files: ["**/internal/tester/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: imports run one way}]
+          allow:
+            - github.com/envprobe/envprobe/internal/base/
+            - github.com/envprobe/envprobe/internal/fact
+            - github.com/envprobe/envprobe/toolchains
+            - github.com/envprobe/envprobe/probe
+            - github.com/envprobe/envprobe/internal/env/
+            - github.com/envprobe/envprobe/matrix
+            - github.com/envprobe/envprobe/internal/result
+            - github.com/envprobe/envprobe/internal/tester
+        nothing-outside-the-roles:
+          files: ["**/internal/**", "!**/internal/{base,fact,env,project,result,render,tester,dev}/**", "!**/toolchains/**", "!$test"]
+          deny: [{pkg: github.com/envprobe/envprobe/, desc: put the package in the folder of its role}]
+        toolchains-touches-nothing:
+          files: ["**/toolchains/**", "!$test"]
+          deny: [{pkg: os}, {pkg: net}, {pkg: time}, {pkg: github.com/envprobe/envprobe/internal/base/textfile}]
         judging-starts-no-process:
-          files: ["**/matrix/*.go", "**/internal/{ci,grid,report}/*.go", "!$test"]
-          deny:
-            - pkg: os/exec
-            - pkg: github.com/envprobe/envprobe/internal/process
-            - pkg: github.com/envprobe/envprobe/internal/tester
+          files: ["**/{matrix,toolchains}/**", "**/internal/{project,result,render}/**", "!$test"]
+          deny: [{pkg: os/exec}, {pkg: github.com/envprobe/envprobe/internal/base/process}]
   exclusions:
     # Closing what was only read, and printing to a writer that keeps its error.
     presets: [std-error-handling]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 
 formatters:
   enable: [gofmt]

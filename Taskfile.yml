@@ -18,6 +18,10 @@ tasks:
       - go vet ./...
       - golangci-lint run
 
+  api:
+    desc: Check that the exported Go API still holds the released one
+    cmd: .ci/api
+
   cross:
     desc: Check that it compiles for macOS and Windows
     cmds:
@@ -31,7 +35,7 @@ tasks:
   fuzz:
     desc: Fuzz each parser for FUZZTIME
     cmd: |
-      for target in toolchains:FuzzValues toolchains:FuzzRules matrix:FuzzMatrix internal/inspect:FuzzFiles probe:FuzzLogsAndSnapshots probe:FuzzArchives; do
+      for target in toolchains:FuzzValues toolchains:FuzzRules matrix:FuzzMatrix internal/env/inspect:FuzzFiles probe:FuzzLogsAndSnapshots probe:FuzzArchives; do
         go test "./${target%:*}" -run '^$' -fuzz "^${target#*:}$" -fuzzminimizetime 10x -fuzztime {{.FUZZTIME | default "30s"}}
       done
 
@@ -42,23 +46,23 @@ tasks:
       NAME: .cache/draw-{{.SEED | default 1}}
     cmds:
       - mkdir -p .cache && rm -f {{.NAME}}.jsonl
-      - go run ./internal/tools/draw -seed {{.SEED | default 1}} -cells {{.CELLS | default 300}} >{{.NAME}}.toml
+      - go run ./internal/dev/draw -seed {{.SEED | default 1}} -cells {{.CELLS | default 300}} >{{.NAME}}.toml
       - ./envprobe test {{.NAME}}.toml --install --record {{.NAME}}.jsonl -o {{.NAME}}.txt || [ $? = 1 ]
-      - go run ./internal/tools/score {{.NAME}}.jsonl
+      - go run ./internal/dev/score {{.NAME}}.jsonl
 
   corners:
     desc: Build the corners of the rules that fixtures/builds lacks, add them to it, and score check against it
     deps: [build]
     cmds:
       - mkdir -p .cache
-      - go run ./internal/tools/draw -corners fixtures/builds/*.jsonl >.cache/corners.toml
+      - go run ./internal/dev/draw -corners fixtures/builds/*.jsonl >.cache/corners.toml
       - '[ ! -s .cache/corners.toml ] || ./envprobe test .cache/corners.toml --install --record fixtures/builds/corners.jsonl -o .cache/corners.txt || [ $? = 1 ]'
-      - go run ./internal/tools/score fixtures/builds/*.jsonl
+      - go run ./internal/dev/score fixtures/builds/*.jsonl
 
   bench:
     desc: Print the speed and memory ratios (Linux; installs toolchains with micromamba)
     deps: [build]
-    cmd: go run ./internal/tools/bench ./envprobe {{.CLI_ARGS}}
+    cmd: go run ./internal/dev/bench ./envprobe {{.CLI_ARGS}}
 
   release-snapshot:
     desc: Build every release file into dist/, without publishing

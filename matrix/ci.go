@@ -12,9 +12,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/envprobe/envprobe/internal/ci"
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/textfile"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textfile"
+	"github.com/envprobe/envprobe/internal/project/ci"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -114,7 +114,8 @@ func newReader(repository, config string, knowledge *toolchains.Knowledge) (*ci.
 	reader.Load = func(path string) (*doc.Node, error) {
 		if loaded[path] != nil {
 			return loaded[path], nil
-		} else if !filepath.IsLocal(path) {
+		}
+		if !filepath.IsLocal(path) {
 			return nil, errors.New(path + " is outside the repository")
 		}
 		file := filepath.Join(repository, path)

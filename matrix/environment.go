@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/installed"
+	"github.com/envprobe/envprobe/internal/env/installed"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
@@ -46,7 +46,8 @@ func openEnvironments(ctx context.Context, matrices []*Matrix, dir string, optio
 					name = filepath.Join(dir, name)
 				}
 				var err error
-				if opened[node.Text], err = probe.Open(ctx, name, options.Probe); err != nil {
+				opened[node.Text], err = probe.Open(ctx, name, options.Probe)
+				if err != nil {
 					return node.Pos.Errorf("%w", err)
 				}
 			}
@@ -233,7 +234,8 @@ func (e *environment) reconcile(declared, offered *toolchains.Fact) *toolchains.
 		}
 	case offered != nil && (declared.Basis == toolchains.Assumed || e.Admits(declared, offered.Value)):
 		exact := *offered
-		if exact.Position = declared.Position; declared.Basis != toolchains.Assumed {
+		exact.Position = declared.Position
+		if declared.Basis != toolchains.Assumed {
 			exact.Basis = toolchains.Probed
 		}
 		return &exact

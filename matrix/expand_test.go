@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/envprobe/envprobe/internal/dev/testenv"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/testenv"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -119,7 +119,8 @@ func drawModel(t *rapid.T, pools map[string][]any) model {
 			return entry
 		}), least, 4).Draw(t, "entries")
 	}
-	if m.include = entries(keys, 1-min(len(axes), 1)); len(axes) > 0 {
+	m.include = entries(keys, 1-min(len(axes), 1))
+	if len(axes) > 0 {
 		m.exclude = entries(axes, 0)
 	}
 	return m
@@ -140,7 +141,8 @@ func (m model) read(t *rapid.T) (*matrix.Matrix, error) {
 func decoded(t *rapid.T, cells []matrix.Values) []object {
 	var objects []object
 	written, err := json.Marshal(cells)
-	if err = errors.Join(err, json.Unmarshal(written, &objects)); err != nil {
+	err = errors.Join(err, json.Unmarshal(written, &objects))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return append([]object{}, objects...)
@@ -166,7 +168,8 @@ func TestExpansionEqualsANaiveModel(t *testing.T) {
 			read, err := m.read(t)
 			if len(want) == 0 && err != nil && strings.Contains(err.Error(), "excluded") {
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				t.Fatal(err)
 			}
 			var got []matrix.Values

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/envprobe/envprobe/internal/ci"
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/grid"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/grid"
+	"github.com/envprobe/envprobe/internal/project/ci"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -139,7 +139,8 @@ func (m *Matrix) Rows() iter.Seq[Values] {
 						continue
 					}
 				}
-				if values = appendValues(values[:0], row.Fields); !yield(values) {
+				values = appendValues(values[:0], row.Fields)
+				if !yield(values) {
 					return
 				}
 			}
@@ -155,7 +156,8 @@ func appendValues(values Values, fields []doc.Field) Values {
 }
 
 func (m *Matrix) cell(row grid.Row) (cell Cell, runs bool) {
-	if cell.Facts, runs = m.facts(row.Fields); !runs {
+	cell.Facts, runs = m.facts(row.Fields)
+	if !runs {
 		return cell, false
 	}
 	cell.Values = appendValues(make(Values, 0, len(row.Fields)), row.Fields)
@@ -163,7 +165,8 @@ func (m *Matrix) cell(row grid.Row) (cell Cell, runs bool) {
 		cell.Include = new(toolchains.Position(row.Entry.Pos))
 	}
 	cell.Facts, cell.Buildable = m.environments.apply(cell.Facts)
-	if cell.Assessment = m.judge.Assess(cell.Facts); cell.Buildable != nil && cell.Verdict == toolchains.Fail {
+	cell.Assessment = m.judge.Assess(cell.Facts)
+	if cell.Buildable != nil && cell.Verdict == toolchains.Fail {
 		cell.Buildable = new(false)
 	}
 	return cell, true

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/textfile"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textfile"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
@@ -87,9 +87,11 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 	} else {
 		matrices[0].Notices = append(matrices[0].Notices, skipped...)
 	}
-	if noticeIdleSettings(matrices); len(pairs) > 0 {
+	noticeIdleSettings(matrices)
+	if len(pairs) > 0 {
 		m, err := FromPairs(ctx, pairs, options)
-		if errs = append(errs, err); err == nil {
+		errs = append(errs, err)
+		if err == nil {
 			matrices = append(matrices, m)
 		}
 	}
@@ -132,7 +134,8 @@ func LoadRules(paths ...string) (*toolchains.Knowledge, error) {
 		if err != nil {
 			return nil, err
 		}
-		if knowledge, err = extend(knowledge, path, source, "matrix", "own_axes", "test", "job"); err != nil {
+		knowledge, err = extend(knowledge, path, source, "matrix", "own_axes", "test", "job")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -174,9 +177,11 @@ func FromPairs(ctx context.Context, pairs []string, options Options) (*Matrix, e
 	for _, pair := range pairs {
 		key, text, ok := strings.Cut(pair, "=")
 		pos := doc.Pos{File: "argument " + pair}
-		if key = strings.TrimSpace(key); !ok || key == "" {
+		key = strings.TrimSpace(key)
+		if !ok || key == "" {
 			return nil, pos.Errorf("write KEY=VALUE")
-		} else if table.Lookup(key) != nil {
+		}
+		if table.Lookup(key) != nil {
 			return nil, pos.Errorf("%s is given twice; a matrix file can hold several values", key)
 		}
 		table.Fields = append(table.Fields, doc.Field{Key: key, Pos: pos, Value: &doc.Node{Kind: doc.String, Text: text, Pos: pos}})

@@ -1,6 +1,6 @@
 package matrix
 
-import "github.com/envprobe/envprobe/internal/pairwise"
+import "github.com/envprobe/envprobe/internal/base/pairwise"
 
 // Pairwise keeps few of the cells, in their order, that still hold every pair of values found in any.
 // The same cells give the same choice on every run.

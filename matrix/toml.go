@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/grid"
-	"github.com/envprobe/envprobe/internal/memo"
-	"github.com/envprobe/envprobe/internal/stored"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/grid"
+	"github.com/envprobe/envprobe/internal/base/stored"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -33,7 +32,8 @@ func extendWith(knowledge *toolchains.Knowledge, root *doc.Node, source []byte, 
 		number, err := strconv.Atoi(schema.Text)
 		if err != nil {
 			return nil, schema.Pos.Errorf("schema must be a whole number")
-		} else if err := stored.CheckSchema(schema.Pos, number, fileSchema); err != nil {
+		}
+		if err := stored.CheckSchema(schema.Pos, number, fileSchema); err != nil {
 			return nil, err
 		}
 	}
@@ -59,12 +59,15 @@ func readTOML(file string, source []byte, knowledge *toolchains.Knowledge) ([]*M
 		return nil, root.Fields[i].Pos.Errorf("%s belongs under a [matrix] line", root.Fields[i].Key)
 	}
 	m := &Matrix{Format: TOML}
-	if m.Knowledge, err = extendWith(knowledge, root, source, foreign...); err != nil {
+	m.Knowledge, err = extendWith(knowledge, root, source, foreign...)
+	if err != nil {
 		return nil, err
-	} else if !table.Is(doc.Map) {
+	}
+	if !table.Is(doc.Map) {
 		return nil, root.Pos.Errorf("there is no [matrix] table; envprobe init writes a starter")
 	}
-	if m.Test, err = readTest(root.Get("test")); err != nil {
+	m.Test, err = readTest(root.Get("test"))
+	if err != nil {
 		return nil, err
 	}
 	ownAxes := append(root.Get("own_axes").Strings(), table.Get("own_axes").Strings()...)
@@ -74,7 +77,8 @@ func readTOML(file string, source []byte, knowledge *toolchains.Knowledge) ([]*M
 func readTest(node *doc.Node) (test Test, err error) {
 	if node == nil {
 		return test, nil
-	} else if err := node.Expect("[test]", "command", "timeout"); err != nil {
+	}
+	if err := node.Expect("[test]", "command", "timeout"); err != nil {
 		return test, err
 	}
 	if command := node.Get("command"); command != nil && !command.Is(doc.String) {
@@ -82,7 +86,8 @@ func readTest(node *doc.Node) (test Test, err error) {
 	}
 	test.Command = node.Get("command").Scalar()
 	if timeout := node.Get("timeout"); timeout != nil {
-		if test.Timeout, err = time.ParseDuration(timeout.Text); err != nil || test.Timeout <= 0 {
+		test.Timeout, err = time.ParseDuration(timeout.Text)
+		if err != nil || test.Timeout <= 0 {
 			return test, timeout.Pos.Errorf(`timeout must be a duration, such as "20m"`)
 		}
 	}
@@ -94,7 +99,6 @@ type declarations struct {
 	matrix  *Matrix
 	ownAxes []string
 	facts   map[*doc.Node]toolchains.Facts
-	values  memo.Values
 }
 
 func newDeclarations(m *Matrix, ownAxes []string) *declarations {
@@ -124,7 +128,8 @@ func (d *declarations) read(table *doc.Node) error {
 	g, err := grid.New(table.Pos, axes, excludes, includes, d.equal)
 	if err != nil {
 		return err
-	} else if g.IsEmpty {
+	}
+	if g.IsEmpty {
 		return excludes[len(excludes)-1].Pos.Errorf("with this exclude, every cell is excluded")
 	}
 	d.matrix.add(g)
@@ -201,7 +206,7 @@ func (d *declarations) declare(owner *doc.Node, field doc.Field, isTop bool) err
 		}
 		return nil
 	case isFact:
-		if _, err := d.value(key, node.Joined()); err != nil {
+		if _, err := d.matrix.Knowledge.Read(key, node.Joined()); err != nil {
 			return node.Pos.Errorf("%s: %w", field.Key, err)
 		}
 	case isEnvKey(key):
@@ -225,10 +230,6 @@ func keepAsTyped(node *doc.Node) {
 	}
 }
 
-func (d *declarations) value(key toolchains.Key, text string) (toolchains.Value, error) {
-	return d.values.Read(d.matrix.Knowledge, key, text)
-}
-
 // equal lets an exclude spell a fact in any way: g++-13 matches "gcc 13".
 func (d *declarations) equal(name string, have, want *doc.Node) bool {
 	if strings.EqualFold(have.Text, want.Text) {
@@ -238,8 +239,8 @@ func (d *declarations) equal(name string, have, want *doc.Node) bool {
 	if !isFact || key == toolchains.Arch || key == toolchains.Std { // their spellings differ in meaning
 		return false
 	}
-	a, _ := d.value(key, have.Text)
-	b, _ := d.value(key, want.Text)
+	a, _ := d.matrix.Knowledge.Read(key, have.Text)
+	b, _ := d.matrix.Knowledge.Read(key, want.Text)
 	return a.Text == b.Text
 }
 

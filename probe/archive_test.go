@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envprobe/envprobe/internal/buildlog"
+	"github.com/envprobe/envprobe/internal/env/buildlog"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/toolchains"
 )

@@ -25,7 +25,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
-	"github.com/envprobe/envprobe/internal/testenv"
+	"github.com/envprobe/envprobe/internal/dev/testenv"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envprobe/envprobe/internal/buildlog"
-	"github.com/envprobe/envprobe/internal/cases"
-	"github.com/envprobe/envprobe/internal/testenv"
+	"github.com/envprobe/envprobe/internal/dev/testenv"
+	"github.com/envprobe/envprobe/internal/env/buildlog"
+	"github.com/envprobe/envprobe/internal/result/cases"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"

@@ -14,13 +14,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/envprobe/envprobe/internal/buildlog"
-	"github.com/envprobe/envprobe/internal/image"
-	"github.com/envprobe/envprobe/internal/inspect"
-	"github.com/envprobe/envprobe/internal/machine"
-	"github.com/envprobe/envprobe/internal/process"
-	"github.com/envprobe/envprobe/internal/textfile"
-	"github.com/envprobe/envprobe/internal/unpack"
+	"github.com/envprobe/envprobe/internal/base/process"
+	"github.com/envprobe/envprobe/internal/base/textfile"
+	"github.com/envprobe/envprobe/internal/base/unpack"
+	"github.com/envprobe/envprobe/internal/env/buildlog"
+	"github.com/envprobe/envprobe/internal/env/image"
+	"github.com/envprobe/envprobe/internal/env/inspect"
+	"github.com/envprobe/envprobe/internal/env/machine"
 	"github.com/envprobe/envprobe/probe/snapshot"
 )
 

@@ -45,7 +45,8 @@ func TestAnOfferedFixNeverFails(t *testing.T) {
 					for _, change := range fix.Changes {
 						fixed = fixed.With(declared(change.Key, change.Value))
 					}
-					if offered++; k.Judge(fixed).Verdict == toolchains.Fail {
+					offered++
+					if k.Judge(fixed).Verdict == toolchains.Fail {
 						t.Fatalf("%q for %s still fails", fix.Text, finding.Rule.ID)
 					}
 				}
@@ -108,7 +109,8 @@ func TestAnySuggestedChoiceWorks(t *testing.T) {
 				for key, values := range suggestion {
 					chosen = chosen.With(declared(key, rapid.SampledFrom(values).Example(n+len(key))))
 				}
-				if tried++; k.Judge(chosen).Verdict == toolchains.Fail {
+				tried++
+				if k.Judge(chosen).Verdict == toolchains.Fail {
 					t.Fatalf("%v fails: %s", suggestion, k.Judge(chosen).Findings[0].Message)
 				}
 			}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/secret"
-	"github.com/envprobe/envprobe/internal/spelling"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/secret"
+	"github.com/envprobe/envprobe/internal/base/spelling"
 )
 
 // path names a subject or one of its columns: cuda, cuda.gcc_max.
@@ -135,25 +135,30 @@ func (k *Knowledge) compileAlternative(p path, text string) (alt alternative, er
 		return alt, fmt.Errorf("%q needs a comparison before the {", text)
 	}
 	if name, constraint := splitConstraint(text); constraint != "" {
-		if alt.spans, err = compileConstraint(normalizeConstraint(key, p.column, constraint)); err != nil || alt.spans == nil {
+		alt.spans, err = compileConstraint(normalizeConstraint(key, p.column, constraint))
+		if err != nil || alt.spans == nil {
 			return alt, fmt.Errorf("%q is not a range that any version is in; write it like \">=11.8 <13\"", text)
 		}
-		if alt.name = strings.ToLower(name); isFact && name != "" {
+		alt.name = strings.ToLower(name)
+		if isFact && name != "" {
 			alt.name, err = k.canonicalName(key, name)
 		}
 		return alt, err
 	}
 	v := scalarValue(text)
 	if isFact {
-		if v, err = k.pattern(key, text); err != nil {
+		v, err = k.pattern(key, text)
+		if err != nil {
 			return alt, err
-		} else if v.text == "" { // "none", "false"
+		}
+		if v.text == "" { // "none", "false"
 			return alternative{presence: "unset"}, nil
 		}
 	} else {
 		alt.literal = text
 	}
-	if alt.name = v.name; v.span.isSet() {
+	alt.name = v.name
+	if v.span.isSet() {
 		alt.spans = spanSet{v.span}
 	}
 	return alt, nil

@@ -31,7 +31,8 @@ func (w *world) advance(lists bool) bool {
 		if s == nil || s.isList != lists {
 			continue
 		}
-		if w.chosen[i]++; w.chosen[i] < len(s.readings) {
+		w.chosen[i]++
+		if w.chosen[i] < len(s.readings) {
 			return true
 		}
 		w.chosen[i] = 0
@@ -53,7 +54,8 @@ func (w *world) lookup(p *path) (value, subjectSet) {
 		r := &w.subjects[i].readings[w.chosen[i]]
 		if p.column == "" {
 			return r.value, 1 << (i % 64)
-		} else if v, ok := r.columns[p.column]; ok {
+		}
+		if v, ok := r.columns[p.column]; ok {
 			return v, 1 << (i % 64)
 		}
 	}

@@ -226,7 +226,8 @@ func (s *search) steps(key Key, facts Facts) (steps []*Fact, here int) {
 	now := c.subject(subjectKindFor(key))
 	if now == nil {
 		return nil, 0
-	} else if key == Arch {
+	}
+	if key == Arch {
 		return factsOf(Arch, archSteps(c, facts.Get(Arch))), 0
 	}
 	current := Value{Name: now.first().name, subject: now}

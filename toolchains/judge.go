@@ -126,7 +126,8 @@ func (j *Judge) refresh(group *ruleGroup, current **cell) {
 		key, fits = key<<bits|j.values[i].id, fits && j.values[i].id>>bits == 0
 	}
 	// Values too many to pack into a key are rare, and are simply judged each time.
-	if group.current = group.outcomes[key]; fits && group.current != nil {
+	group.current = group.outcomes[key]
+	if fits && group.current != nil {
 		return
 	}
 	if *current == nil {
@@ -137,7 +138,8 @@ func (j *Judge) refresh(group *ruleGroup, current **cell) {
 	if len(group.outcomes) == maxOutcomes {
 		clear(group.outcomes)
 	}
-	if group.current = j.run(group.rules, *current); fits {
+	group.current = j.run(group.rules, *current)
+	if fits {
 		group.outcomes[key] = group.current
 	}
 }
@@ -203,7 +205,8 @@ func (j *Judge) combine() Assessment {
 	var buffer [16]*Finding
 	all, applied := buffer[:0], false
 	for _, group := range j.plan.groups {
-		if applied = applied || group.current.applied; group.current.findings != nil {
+		applied = applied || group.current.applied
+		if group.current.findings != nil {
 			all = append(all, group.current.findings...)
 		}
 	}
@@ -225,7 +228,8 @@ func (j *Judge) combine() Assessment {
 			if a.Findings == nil {
 				a.Findings = make([]*Finding, 0, len(all))
 			}
-			if a.Findings = append(a.Findings, f); f.Waiver == nil {
+			a.Findings = append(a.Findings, f)
+			if f.Waiver == nil {
 				a.Verdict = max(a.Verdict, f.Severity)
 			}
 		}

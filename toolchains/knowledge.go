@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/envprobe/envprobe/internal/doc"
+	"github.com/envprobe/envprobe/internal/base/doc"
 )
 
 // DataDate is the day on which the built-in data was last checked against its sources.
@@ -24,6 +24,7 @@ type Knowledge struct {
 	rules   []*Rule
 	waivers []*Waiver
 	gpus    func() map[string]*row
+	memo    readMemo
 }
 
 // Builtin returns the knowledge that ships with this release.

@@ -12,7 +12,8 @@ func (k *Knowledge) Limits(rule *Rule) []string {
 		for _, reference := range c.references {
 			if k.tables[string(reference.subject.name)] == nil {
 				continue
-			} else if runs := k.table(string(reference.subject.name)).runs(reference.column); len(runs) > 0 {
+			}
+			if runs := k.table(string(reference.subject.name)).runs(reference.column); len(runs) > 0 {
 				sentences = union(sentences, []string{reference.String() + " is " + strings.Join(runs, "; ")})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Undefined is the value of a define.NAME fact whose compiler lacks the macro.
@@ -138,12 +139,35 @@ type Value struct {
 
 // Read understands a value of the key, or says how it should be written.
 func (k *Knowledge) Read(key Key, text string) (Value, error) {
-	s, err := k.read(key, text)
-	if s == nil {
-		return Value{}, err
+	k.memo.Lock()
+	defer k.memo.Unlock()
+	known, ok := k.memo.seen[Change{key, text}]
+	if ok {
+		return known.value, known.err
 	}
-	_, version := splitName(s.text)
-	return Value{Text: s.text, Name: s.first().name, Version: version, Known: s.beyond == "", subject: s}, nil
+	// A log that names things without end must not fill the memory.
+	const mostKept = 1 << 14
+	if k.memo.seen == nil || len(k.memo.seen) == mostKept {
+		k.memo.seen = map[Change]readResult{}
+	}
+	s, err := k.read(key, text)
+	if s != nil {
+		_, version := splitName(s.text)
+		known.value = Value{Text: s.text, Name: s.first().name, Version: version, Known: s.beyond == "", subject: s}
+	}
+	k.memo.seen[Change{key, text}] = readResult{known.value, err}
+	return known.value, err
+}
+
+// readMemo lets each spelling be read once, however many cells repeat it.
+type readMemo struct {
+	sync.Mutex
+	seen map[Change]readResult
+}
+
+type readResult struct {
+	value Value
+	err   error
 }
 
 // Detail returns a column of the value's row in the data, or "" where its readings differ in it.
@@ -235,7 +259,8 @@ func readVersion(text string, names ...string) (v value, parts []int, ok bool) {
 	if name != "" && name != "v" && !slices.Contains(names, name) {
 		return v, nil, false
 	}
-	if v.text, parts, ok = cleanVersion(rest); ok {
+	v.text, parts, ok = cleanVersion(rest)
+	if ok {
 		v.span = spanOf(parts...)
 	}
 	return v, parts, ok
@@ -246,7 +271,8 @@ func plainVersion(name, example string) factReader {
 		v, _, ok := readVersion(text, name)
 		if !ok && !isNone(text) {
 			return nil, malformed(text, "a version", example)
-		} else if !ok {
+		}
+		if !ok {
 			return nil, nil
 		}
 		return single(v, nil), nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/envprobe/envprobe/internal/spelling"
+	"github.com/envprobe/envprobe/internal/base/spelling"
 )
 
 func (k *Knowledge) readCompiler(text string) (*subject, error) {
@@ -137,7 +137,8 @@ func (k *Knowledge) readStd(text string) (*subject, error) {
 	year, spelt := strings.TrimPrefix(strings.TrimPrefix(text, "-std="), "/std:"), "open"
 	for _, prefix := range []string{"c++", "gnu++", "cxx_std_", "cxx", "cpp"} {
 		if rest, ok := strings.CutPrefix(year, prefix); ok {
-			if year = strings.TrimSpace(rest); strings.HasSuffix(prefix, "++") {
+			year = strings.TrimSpace(rest)
+			if strings.HasSuffix(prefix, "++") {
 				spelt = "final"
 			}
 		}
@@ -166,7 +167,8 @@ func (k *Knowledge) readStd(text string) (*subject, error) {
 func (k *Knowledge) readLibstdcxx(text string) (*subject, error) {
 	if strings.HasPrefix(text, "libc++") {
 		return single(scalarValue("libc++"), nil), nil
-	} else if isNone(text) {
+	}
+	if isNone(text) {
 		return nil, nil
 	}
 	v, parts, ok := readVersion(text, "libstdc++", "libstdcxx", "gcc", "glibcxx")
@@ -218,7 +220,8 @@ func (k *Knowledge) readABI(text string) (*subject, error) {
 	on, err := k.readSwitch(strings.TrimPrefix(text, "cxx11abi"))
 	if err != nil {
 		return nil, malformed(text, "a C++ ABI", "1 or 0")
-	} else if on == nil {
+	}
+	if on == nil {
 		return single(scalarValue("0"), nil), nil
 	}
 	return single(scalarValue("1"), nil), nil

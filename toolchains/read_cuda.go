@@ -127,7 +127,8 @@ func (k *Knowledge) readCUDACompiler(text string) (*subject, error) {
 func (k *Knowledge) readDriver(text string) (*subject, error) {
 	if isNone(text) {
 		return nil, nil
-	} else if text == "stub" || text == "unversioned" {
+	}
+	if text == "stub" || text == "unversioned" {
 		return single(scalarValue(text), nil), nil
 	}
 	v, parts, ok := readVersion(text, "r", "driver", "nvidia", "nvidia-driver")

@@ -54,7 +54,8 @@ func (k *Knowledge) readArch(text string) (*subject, error) {
 		}
 		s.readings, names = append(s.readings, target), union(names, []string{target.text})
 	}
-	if s.text = strings.Join(names, ", "); len(s.readings) == 0 {
+	s.text = strings.Join(names, ", ")
+	if len(s.readings) == 0 {
 		return nil, nil
 	}
 	return s, nil

@@ -99,7 +99,8 @@ func (k *Knowledge) flavourColumns(release *row, flavour string) columns {
 	}
 	if release == nil {
 		return c
-	} else if variant := release.variants.get(flavour); variant != nil {
+	}
+	if variant := release.variants.get(flavour); variant != nil {
 		return c.over(variant.columns)
 	}
 	c["unlisted"] = scalarValue(flavour)
@@ -129,7 +130,8 @@ func deriveTorch(c *cell) *subject {
 			spanOf(major, minor).first <= toolkit["release"].span.first,
 			toolkit == nil && variant.id == release.columns["default"].name,
 		} {
-			if score *= 2; fits {
+			score *= 2
+			if fits {
 				score++
 			}
 		}

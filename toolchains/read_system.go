@@ -40,9 +40,11 @@ func cutCPU(text string) (rest string, cpu *subject) {
 func (k *Knowledge) readGlibc(text string) (*subject, error) {
 	if strings.HasPrefix(text, "musl") {
 		return single(value{text: text, name: "musl"}, nil), nil
-	} else if isNone(text) {
+	}
+	if isNone(text) {
 		return nil, nil
-	} else if system, _ := k.readOS(text); system != nil && system.first().name == "manylinux" {
+	}
+	if system, _ := k.readOS(text); system != nil && system.first().name == "manylinux" {
 		return system.parts[Glibc], nil
 	}
 	v, parts, ok := readVersion(text, "glibc")
@@ -98,13 +100,15 @@ func (k *Knowledge) findOS(label string) (family, release *row, version value) {
 				return k.findOS(codename)
 			}
 		}
-		if family = systems.called(name); family == nil || family.span.isSet() {
+		family = systems.called(name)
+		if family == nil || family.span.isSet() {
 			continue
 		}
 		number, parts, ok := cleanVersion(rest)
 		if rest == "" {
 			return family, nil, value{}
-		} else if !ok {
+		}
+		if !ok {
 			continue
 		}
 		if family.id == "ubuntu" && len(parts) == 1 { // 2204, 22

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/shlex"
 
-	"github.com/envprobe/envprobe/internal/testenv"
+	"github.com/envprobe/envprobe/internal/dev/testenv"
 	"github.com/envprobe/envprobe/toolchains"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/spelling"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/spelling"
 )
 
 // Rule is one cause of failure, with the bounds within which it holds.
@@ -84,19 +84,22 @@ func (k *Knowledge) decodeRule(node *doc.Node, isBuiltin bool) (*Rule, error) {
 		Signs: node.Get("signs").Strings(), Sources: node.Get("source").Strings(),
 		unless: node.Get("unless").Strings(), gate: node.Get("gate").Scalar() == "true",
 	}
-	if rule.order = len(k.rules); !isBuiltin {
+	rule.order = len(k.rules)
+	if !isBuiltin {
 		rule.Position = Position(node.Pos)
 	}
 	if rule.ID == "" {
 		return nil, node.Pos.Errorf("a rule needs an id")
 	}
-	if rule.shared, err = k.decodeWhen(node.Get("when"), isBuiltin); err != nil {
+	rule.shared, err = k.decodeWhen(node.Get("when"), isBuiltin)
+	if err != nil {
 		return nil, err
 	}
 	cases := node.Get("case").Each()
 	if len(cases) == 0 && isBuiltin && rule.shared == nil {
 		return rule, nil // the engine itself raises it
-	} else if len(cases) == 0 {
+	}
+	if len(cases) == 0 {
 		cases = []*doc.Node{{Kind: doc.Map, Pos: node.Pos}}
 	}
 	for _, caseNode := range cases {
@@ -125,7 +128,8 @@ func (k *Knowledge) decodeCase(rule, node *doc.Node, isBuiltin bool) (c ruleCase
 	}
 	if name := inherit("severity"); name != nil {
 		var ok bool
-		if c.severity, ok = severities[strings.ToLower(name.Text)]; !ok {
+		c.severity, ok = severities[strings.ToLower(name.Text)]
+		if !ok {
 			return c, name.Pos.Errorf("unknown severity %q%s", name.Text, spelling.Hint(name.Text, []string{"fail", "warn", "unknown", "note"}))
 		}
 	}

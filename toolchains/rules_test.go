@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envprobe/envprobe/internal/cases"
-	"github.com/envprobe/envprobe/internal/testenv"
+	"github.com/envprobe/envprobe/internal/dev/testenv"
+	"github.com/envprobe/envprobe/internal/result/cases"
 	"github.com/envprobe/envprobe/toolchains"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/doc"
+	"github.com/envprobe/envprobe/internal/base/doc"
 )
 
 type columnType uint8
@@ -150,7 +150,8 @@ func (t table) merge(tableName string, node *doc.Node) (table, error) {
 			merged = append(merged, r)
 		}
 		var version string
-		if r.name, version = splitName(r.id); version != "" {
+		r.name, version = splitName(r.id)
+		if version != "" {
 			r.span, _ = parseSpan(strings.TrimRight(version, "af"))
 		}
 		if !r.span.isSet() && slices.Contains([]string{"cuda", "arch", "driver", "torch", "cudnn"}, tableName) {
@@ -177,7 +178,8 @@ func (r *row) decode(tableName string, node *doc.Node) (err error) {
 		case field.Key == "source":
 			r.sources = field.Value.Strings()
 		case field.Key == "variant":
-			if r.variants, err = r.variants.merge(tableName, field.Value); err != nil {
+			r.variants, err = r.variants.merge(tableName, field.Value)
+			if err != nil {
 				return err
 			}
 		case field.Key == "unverified":

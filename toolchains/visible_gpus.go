@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/envprobe/envprobe/internal/gpulist"
+	"github.com/envprobe/envprobe/internal/fact/gpulist"
 )
 
 // eachGPU returns one fact for each kind of GPU that a probed gpu fact stands for. It reports false for an ordinary fact.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/cache"
+	"github.com/envprobe/envprobe/internal/tester/cache"
 )
 
 func cacheCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/installed"
+	"github.com/envprobe/envprobe/internal/env/installed"
 	"github.com/envprobe/envprobe/internal/report"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/toolchains"
@@ -64,7 +64,8 @@ func writeCheck(t report.Terminal, check *report.Check, format string, list, war
 	case "markdown":
 		check.Markdown(t.Out)
 	case "github":
-		if check.Annotations(t.Out, warnOnly); os.Getenv("GITHUB_STEP_SUMMARY") != "" {
+		check.Annotations(t.Out, warnOnly)
+		if os.Getenv("GITHUB_STEP_SUMMARY") != "" {
 			return appendToRunnerFile("GITHUB_STEP_SUMMARY", check.Markdown)
 		}
 	case "sarif":

@@ -24,7 +24,8 @@ func diffCommand() *cobra.Command {
 		var sides [2]*snapshot.Snapshot
 		var judged [2][]*matrix.Matrix
 		for i := range sides {
-			if sides[i], err = openEnv(cmd, args[i:], options.Probe); err == nil && *file != "" {
+			sides[i], err = openEnv(cmd, args[i:], options.Probe)
+			if err == nil && *file != "" {
 				options.Env = sides[i]
 				judged[i], err = matrix.Read(cmd.Context(), *file, options)
 			}

@@ -12,7 +12,7 @@ import (
 	"github.com/google/shlex"
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/testenv"
+	"github.com/envprobe/envprobe/internal/dev/testenv"
 	"github.com/envprobe/envprobe/matrix"
 )
 

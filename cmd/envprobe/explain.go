@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/buildlog"
+	"github.com/envprobe/envprobe/internal/base/spelling"
+	"github.com/envprobe/envprobe/internal/base/unpack"
+	"github.com/envprobe/envprobe/internal/env/buildlog"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/spelling"
-	"github.com/envprobe/envprobe/internal/unpack"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -61,7 +61,8 @@ func explainLog(cmd *cobra.Command, name string, knowledge *toolchains.Knowledge
 	causes, err := buildlog.ExplainPart(name, part, log, knowledge)
 	if err != nil {
 		return err
-	} else if format == "json" {
+	}
+	if format == "json" {
 		return report.WriteJSON(cmd.OutOrStdout(), report.Explanation(causes))
 	}
 	report.Explanation(causes).Text(terminal(cmd), name)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/envprobe/envprobe/internal/base/safe"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/safe"
 	"github.com/envprobe/envprobe/matrix"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/machine"
-	"github.com/envprobe/envprobe/internal/progress"
+	"github.com/envprobe/envprobe/internal/base/progress"
+	"github.com/envprobe/envprobe/internal/base/spelling"
+	"github.com/envprobe/envprobe/internal/base/textfile"
+	"github.com/envprobe/envprobe/internal/env/machine"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/spelling"
-	"github.com/envprobe/envprobe/internal/textfile"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/probe/snapshot"
@@ -65,7 +65,8 @@ func openEnv(cmd *cobra.Command, args []string, options probe.Options) (*snapsho
 	name := slices.Concat(args, []string{probe.Host})[0]
 	if options.Timeout <= 0 {
 		return nil, errors.New("--timeout must be more than zero")
-	} else if name != probe.Host {
+	}
+	if name != probe.Host {
 		return probe.Open(cmd.Context(), name, options)
 	}
 	ctx, stop := interruptible(cmd)
@@ -97,7 +98,8 @@ func (f *matrixFlags) withEnv(cmd *cobra.Command) *matrixFlags {
 // load reads every argument that it can. The error lists those that it could not.
 func (f *matrixFlags) load(cmd *cobra.Command, args []string) (matrices []*matrix.Matrix, err error) {
 	if f.env != "" {
-		if f.Env, err = openEnv(cmd, []string{f.env}, f.Probe); err != nil {
+		f.Env, err = openEnv(cmd, []string{f.env}, f.Probe)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/testenv"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"envprobe": main}) }

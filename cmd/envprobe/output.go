@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/envprobe/envprobe/internal/base/textfile"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/textfile"
 )
 
 // output is where a result goes: stdout, or the file of -o.

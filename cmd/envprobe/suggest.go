@@ -24,7 +24,8 @@ func suggestCommand() *cobra.Command {
 		m, err := matrix.FromPairs(cmd.Context(), args, options)
 		if err != nil {
 			return err
-		} else if !report.Summarise([]*matrix.Matrix{m}, nil).Recognised {
+		}
+		if !report.Summarise([]*matrix.Matrix{m}, nil).Recognised {
 			return errors.New("no fact was recognised; give some, such as gpu, os or cuda")
 		}
 		suggested, err := report.Suggest(m)

@@ -32,7 +32,9 @@ func testCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if options.Jobs < 1 || options.Timeout < 0 {
 			return errors.New("--jobs and --timeout must be more than zero")
-		} else if options.Shard, err = tester.ParseShard(*shard, os.Getenv); err != nil {
+		}
+		options.Shard, err = tester.ParseShard(*shard, os.Getenv)
+		if err != nil {
 			return err
 		}
 		matrices, err := input.load(cmd, args)

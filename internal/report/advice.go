@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/buildlog"
+	"github.com/envprobe/envprobe/internal/env/buildlog"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -22,7 +22,8 @@ func RuleList(t Terminal, rules []*toolchains.Rule) {
 // RulePage writes a rule's cause, bounds, real errors, fix and evidence.
 func RulePage(t Terminal, rule *toolchains.Rule, knowledge *toolchains.Knowledge) {
 	t.wrap("", fmt.Sprintf("%s: %s (at %s time)", rule.ID, rule.Title, rule.Stage))
-	if t.blank(); rule.Cause != "" {
+	t.blank()
+	if rule.Cause != "" {
 		t.wrap("", rule.Cause)
 		t.blank()
 	}

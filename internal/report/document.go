@@ -7,8 +7,8 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/safe"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/safe"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -191,7 +191,8 @@ func (r Result) JSON(w io.Writer) error {
 		if err == nil {
 			_, err = fmt.Fprint(w, separator, line)
 		}
-		if separator = ",\n"; err != nil {
+		separator = ",\n"
+		if err != nil {
 			return err
 		}
 	}

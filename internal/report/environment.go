@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/gpulist"
-	"github.com/envprobe/envprobe/internal/safe"
+	"github.com/envprobe/envprobe/internal/base/safe"
+	"github.com/envprobe/envprobe/internal/fact/gpulist"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
@@ -167,7 +167,8 @@ func (d Difference) Text(t Terminal) {
 	var impact snapshot.Impact
 	count := 0
 	for _, c := range d.Changes {
-		if count++; c.Impact != impact {
+		count++
+		if c.Impact != impact {
 			impact, count = c.Impact, 1
 			t.line(headings[impact])
 		}

@@ -33,7 +33,8 @@ func (q square) String() string {
 	for verdict, count := range slices.Backward([]int{q.OK, q.Unknown, q.Warn, q.Fail}) {
 		if count == q.Cells && count > 0 {
 			return label(toolchains.Verdict(verdict)) + mark
-		} else if count > 0 {
+		}
+		if count > 0 {
 			return fmt.Sprintf("%d/%d %s%s", count, q.Cells, label(toolchains.Verdict(verdict)), mark)
 		}
 	}

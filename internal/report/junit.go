@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/safe"
+	"github.com/envprobe/envprobe/internal/base/safe"
 	"github.com/envprobe/envprobe/toolchains"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/doc"
+	"github.com/envprobe/envprobe/internal/base/doc"
 )
 
 // labels returns headings for the first values of the axis. Objects go by their fields that vary or, where those

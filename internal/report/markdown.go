@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/safe"
+	"github.com/envprobe/envprobe/internal/base/safe"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -19,7 +19,8 @@ func (c *Check) Markdown(w io.Writer) {
 		}
 		fmt.Fprintf(w, "### %s\n\n", safe.Markdown(s.title()))
 		rows, omitted := s.detail().table()
-		if markdownTable(w, rows); omitted != "" {
+		markdownTable(w, rows)
+		if omitted != "" {
 			fmt.Fprintf(w, "%s\n\n", omitted)
 		}
 		for _, cause := range s.causes {
@@ -44,7 +45,8 @@ func (c *Check) Markdown(w io.Writer) {
 func (s *section) particulars(v *variant) (lines []string) {
 	if v.Waiver != nil {
 		return []string{"Waived: " + v.Waiver.Reason}
-	} else if v.Error != "" {
+	}
+	if v.Error != "" {
 		lines = append(lines, "Error: "+v.Error)
 	}
 	if fix := s.fix(v); fix != "" {
@@ -64,7 +66,8 @@ func markdownTable(w io.Writer, rows [][]string) {
 		for _, text := range row {
 			fmt.Fprintf(w, "| %s ", safe.Markdown(text))
 		}
-		if fmt.Fprintln(w, "|"); i == 0 {
+		fmt.Fprintln(w, "|")
+		if i == 0 {
 			fmt.Fprintln(w, strings.Repeat("| --- ", len(row))+"|")
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/envprobe/envprobe/internal/safe"
+	"github.com/envprobe/envprobe/internal/base/safe"
 )
 
 const width = 80

@@ -16,7 +16,8 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 		"../../docs/rules.md": rulesPage, "../../docs/compatibility.md": compatibilityPage,
 	} {
 		var want bytes.Buffer
-		if write(&want, toolchains.Builtin()); os.Getenv("ENVPROBE_TEST_UPDATE") != "" {
+		write(&want, toolchains.Builtin())
+		if os.Getenv("ENVPROBE_TEST_UPDATE") != "" {
 			if err := os.WriteFile(path, want.Bytes(), 0o666); err != nil {
 				t.Fatal(err)
 			}

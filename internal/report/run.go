@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/envprobe/envprobe/internal/safe"
+	"github.com/envprobe/envprobe/internal/base/safe"
 )
 
 // Outcome is what became of a cell's build.
@@ -77,7 +77,8 @@ func (r Result) runTotals() string {
 func (c *Cell) outcome() string {
 	if c.Test.Outcome == Fail && !c.Test.Waived {
 		return "FAIL"
-	} else if c.Test.Outcome == Fail {
+	}
+	if c.Test.Outcome == Fail {
 		return "waived"
 	}
 	return string(c.Test.Outcome)
@@ -105,7 +106,8 @@ func (r Result) RunText(t Terminal) {
 	counts := map[string]int{}
 	for _, cell := range r.Cells {
 		if reason := cell.Test.Reason; reason != "" {
-			if counts[reason]++; counts[reason] == 1 {
+			counts[reason]++
+			if counts[reason] == 1 {
 				reasons = append(reasons, reason)
 			}
 		}

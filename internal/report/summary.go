@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/doc"
+	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )

@@ -8,9 +8,9 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/envprobe/envprobe/internal/doc"
-	"github.com/envprobe/envprobe/internal/safe"
-	"github.com/envprobe/envprobe/internal/textfile"
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/safe"
+	"github.com/envprobe/envprobe/internal/base/textfile"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -45,7 +45,8 @@ func (c *Check) Text(t Terminal) {
 	}
 	for _, remark := range c.remarks() {
 		text, command, hasCommand := strings.Cut(remark.text, "\n")
-		if t.wrap(remark.lead+": ", text); hasCommand {
+		t.wrap(remark.lead+": ", text)
+		if hasCommand {
 			t.line("    " + command) // not wrapped, so that it can be copied
 		}
 	}

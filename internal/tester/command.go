@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/process"
-	"github.com/envprobe/envprobe/internal/safe"
-	"github.com/envprobe/envprobe/internal/secret"
+	"github.com/envprobe/envprobe/internal/base/process"
+	"github.com/envprobe/envprobe/internal/base/safe"
+	"github.com/envprobe/envprobe/internal/base/secret"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -138,11 +138,13 @@ func (w *workspace) stdFlag() string {
 func (w *workspace) canaryCommand(ctx context.Context) (argv []string, err error) {
 	host, _, err := w.drivers(ctx, w.host, "bin")
 	source := filepath.Join(w.dir, map[bool]string{true: "canary.cu", false: "canary.cpp"}[w.nvcc != nil])
-	if err = errors.Join(err, os.WriteFile(source, canary, 0o666)); err != nil {
+	err = errors.Join(err, os.WriteFile(source, canary, 0o666))
+	if err != nil {
 		return nil, err
 	}
 	var libraries []string
-	switch argv = []string{host}; {
+	argv = []string{host}
+	switch {
 	case w.byClang():
 		path, err := w.cudaPath()
 		if err != nil {

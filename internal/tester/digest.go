@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/envprobe/envprobe/internal/buildlog"
-	"github.com/envprobe/envprobe/internal/secret"
+	"github.com/envprobe/envprobe/internal/base/secret"
+	"github.com/envprobe/envprobe/internal/env/buildlog"
 )
 
 // pattern compiles the alternatives on first use, which keeps start-up short.
@@ -47,7 +47,8 @@ func readLog(log *os.File, start int64) (d logDigest, err error) {
 			d.add(previous)
 			d.firstError = cmp.Or(d.firstError, d.cmakeError)
 			return d, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return d, err
 		}
 		switch {
@@ -71,7 +72,8 @@ func nextLine(lines *bufio.Reader) (string, error) {
 }
 
 func (d *logDigest) add(line string) {
-	if line = strings.TrimSpace(line); line == "" {
+	line = strings.TrimSpace(line)
+	if line == "" {
 		return
 	}
 	d.lastLine = line

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/envprobe/envprobe/internal/base/secret"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/secret"
 )
 
 // concluded returns the result of a build that printed output, and whose shell then ran end. An empty command is the canary.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/envprobe/envprobe/internal/gpulist"
-	"github.com/envprobe/envprobe/internal/process"
+	"github.com/envprobe/envprobe/internal/base/process"
+	"github.com/envprobe/envprobe/internal/base/safe"
+	"github.com/envprobe/envprobe/internal/fact/gpulist"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/safe"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -112,7 +112,8 @@ func (w *workspace) conclude(runErr error, log *os.File, timeout time.Duration) 
 	if err != nil {
 		return err
 	}
-	if w.result.Output, err = excerpt(log, w.masker); err != nil {
+	w.result.Output, err = excerpt(log, w.masker)
+	if err != nil {
 		return err
 	}
 	w.warning = shown(digest.warning, w.masker)

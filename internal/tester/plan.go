@@ -77,7 +77,8 @@ func newBuild(m *matrix.Matrix, cell matrix.Cell) (b *build, identity string) {
 	for _, key := range buildKeys {
 		fact := cell.Facts.Get(key)
 		if fact == nil && (key == toolchains.CUDA || key == toolchains.Compiler) {
-			if fact = m.Knowledge.Resolve(cell.Facts, key); fact != nil && fact.Basis == toolchains.Assumed {
+			fact = m.Knowledge.Resolve(cell.Facts, key)
+			if fact != nil && fact.Basis == toolchains.Assumed {
 				fact = nil
 			}
 		}
@@ -96,7 +97,8 @@ func newBuild(m *matrix.Matrix, cell matrix.Cell) (b *build, identity string) {
 	} else if cpu.Text != "" && cpu.Text != here.Text {
 		b.platform = cpu.Text
 	}
-	if identity += system.Detail("kind") + " " + cpu.Text; m.Test.Command != "" {
+	identity += system.Detail("kind") + " " + cpu.Text
+	if m.Test.Command != "" {
 		b.values, identity = cell.Values, identity+m.Test.Command+cell.Values.String()
 	}
 	return b, identity

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/cases"
+	"github.com/envprobe/envprobe/internal/base/textfile"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/textfile"
+	"github.com/envprobe/envprobe/internal/result/cases"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -34,7 +34,8 @@ func (r *run) record() error {
 			c.Warning = ""
 		}
 		for _, fact := range b.built {
-			switch c.Facts[fact.Key], _ = json.Marshal(fact.Value); fact.Key {
+			c.Facts[fact.Key], _ = json.Marshal(fact.Value)
+			switch fact.Key {
 			case toolchains.AllowUnsupported:
 				c.Facts[fact.Key] = json.RawMessage("true")
 			case toolchains.Arch:

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/stored"
+	"github.com/envprobe/envprobe/internal/base/textfile"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/stored"
-	"github.com/envprobe/envprobe/internal/textfile"
 )
 
 // Shard is one of Count parts of a run. Index counts from 1.
@@ -24,13 +24,15 @@ func ParseShard(text string, getenv func(string) string) (Shard, error) {
 		if err != nil {
 			return Shard{}, err
 		}
-		if index, count = strconv.Itoa(i), cmp.Or(count, n); count == "" {
+		index, count = strconv.Itoa(i), cmp.Or(count, n)
+		if count == "" {
 			return Shard{}, errors.New("--shard auto: the scheduler gives no count; write auto/N, or set JOB_COMPLETIONS")
 		}
 	}
 	var s Shard
 	s.Index, _ = strconv.Atoi(index)
-	if s.Count, _ = strconv.Atoi(count); s.Index < 1 || s.Index > s.Count {
+	s.Count, _ = strconv.Atoi(count)
+	if s.Index < 1 || s.Index > s.Count {
 		return s, fmt.Errorf("--shard %s/%s: write I/N with I from 1 to N, or auto", index, count)
 	}
 	return s, nil
@@ -89,7 +91,8 @@ func Merge(paths []string) (report.Result, error) {
 		d, err := readResult(path)
 		if err != nil {
 			return report.Result{}, err
-		} else if i == 0 {
+		}
+		if i == 0 {
 			run = *d.Run
 		}
 		switch {

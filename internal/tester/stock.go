@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/cache"
-	"github.com/envprobe/envprobe/internal/installed"
+	"github.com/envprobe/envprobe/internal/env/installed"
+	"github.com/envprobe/envprobe/internal/tester/cache"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -84,7 +84,8 @@ func (s *stock) toolsFor(b *build) *tools {
 				return first(toolkitRoot(c), "include/curand.h")+first(toolkitRoot(c), "targets/*/include/curand.h") == ""
 			})
 		}
-		if t.nvcc = append(matching, nil)[0]; t.nvcc == nil {
+		t.nvcc = append(matching, nil)[0]
+		if t.nvcc == nil {
 			t.missing = append(t.missing, request)
 		}
 	}
@@ -93,7 +94,8 @@ func (s *stock) toolsFor(b *build) *tools {
 		wanted = &toolchains.Fact{Key: toolchains.Compiler, Value: "clang"}
 	}
 	t.cxx = s.compilerFor(b, t, cmp.Or(wanted, b.needs.Get(toolchains.CUDAHost)))
-	if t.host = t.cxx; b.needs.Get(toolchains.CUDAHost) != nil && wanted != nil && !byClang {
+	t.host = t.cxx
+	if b.needs.Get(toolchains.CUDAHost) != nil && wanted != nil && !byClang {
 		t.host = s.compilerFor(b, t, b.needs.Get(toolchains.CUDAHost))
 	}
 	if cuda.Text != "" && byClang && t.host.Compiler != nil && t.host.Family != "clang" {
@@ -104,7 +106,8 @@ func (s *stock) toolsFor(b *build) *tools {
 
 func (s *stock) compilerFor(b *build, t *tools, wanted *toolchains.Fact) (c compiler) {
 	if wanted == nil { // left open: the one that a build would pick here
-		if c.Compiler = s.Picked(toolchains.Compiler); c.Compiler == nil {
+		c.Compiler = s.Picked(toolchains.Compiler)
+		if c.Compiler == nil {
 			wanted = &toolchains.Fact{Key: toolchains.Compiler, Value: "gcc 11"}
 		}
 	}
@@ -127,7 +130,8 @@ func (s *stock) compilerFor(b *build, t *tools, wanted *toolchains.Fact) (c comp
 		c.library = s.require(b, t, &toolchains.Fact{Key: toolchains.Compiler, Value: "gcc 11"})
 	}
 	if own := cmp.Or(c.library, c.Compiler); own != nil {
-		if c.glibc = own.Glibc; c.library != nil && own.Details["cache"] != "" {
+		c.glibc = own.Glibc
+		if c.library != nil && own.Details["cache"] != "" {
 			c.sysroot = first(toolkitRoot(own), "*-conda-linux-gnu/sysroot")
 		}
 	}

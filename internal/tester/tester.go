@@ -17,14 +17,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/envprobe/envprobe/internal/cache"
-	"github.com/envprobe/envprobe/internal/inspect"
-	"github.com/envprobe/envprobe/internal/machine"
-	"github.com/envprobe/envprobe/internal/process"
-	"github.com/envprobe/envprobe/internal/progress"
+	"github.com/envprobe/envprobe/internal/base/process"
+	"github.com/envprobe/envprobe/internal/base/progress"
+	"github.com/envprobe/envprobe/internal/base/secret"
+	"github.com/envprobe/envprobe/internal/base/textfile"
+	"github.com/envprobe/envprobe/internal/env/inspect"
+	"github.com/envprobe/envprobe/internal/env/machine"
 	"github.com/envprobe/envprobe/internal/report"
-	"github.com/envprobe/envprobe/internal/secret"
-	"github.com/envprobe/envprobe/internal/textfile"
+	"github.com/envprobe/envprobe/internal/tester/cache"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe/snapshot"
 )
@@ -63,7 +63,8 @@ func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*repo
 		return nil, err
 	}
 	r := &run{Options: options, builds: slices.DeleteFunc(slices.Clone(p.builds), func(b *build) bool { return !options.Shard.owns(b) })}
-	if r.cache, err = cache.Open(); err != nil {
+	r.cache, err = cache.Open()
+	if err != nil {
 		return nil, err
 	}
 	r.masker = secret.NewMasker(os.Environ())
@@ -126,7 +127,8 @@ func (r *run) buildAll(ctx context.Context) error {
 	var ready []*workspace
 	for _, b := range r.builds {
 		t := s.toolsFor(b)
-		if b.result = (report.Test{Outcome: report.Skipped, Reason: r.whyNot(t, failed)}); b.result.Reason == "" {
+		b.result = (report.Test{Outcome: report.Skipped, Reason: r.whyNot(t, failed)})
+		if b.result.Reason == "" {
 			ready = append(ready, &workspace{build: b, tools: t, masker: r.masker})
 		}
 	}
@@ -153,7 +155,8 @@ func (r *run) buildOne(ctx context.Context, w *workspace, host *snapshot.Snapsho
 	if err != nil && ctx.Err() != nil {
 		w.result = report.Test{Outcome: report.Skipped, Reason: "interrupted"}
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		w.result = report.Test{Outcome: report.Skipped, Reason: "it could not be built here: " + err.Error(), Log: w.result.Log}
 		r.blameMachine(fmt.Errorf("a build could not run: %w", err))
 	}
@@ -165,7 +168,8 @@ func (r *run) runDir() (string, error) {
 		return r.cache.NewRunDir()
 	}
 	logs, err := filepath.Abs(r.Logs)
-	if err = errors.Join(err, os.MkdirAll(logs, 0o777)); err != nil {
+	err = errors.Join(err, os.MkdirAll(logs, 0o777))
+	if err != nil {
 		return "", err
 	}
 	return os.MkdirTemp(logs, "run-")
@@ -203,7 +207,8 @@ func (r *run) install(ctx context.Context, host *snapshot.Snapshot) (map[cache.R
 		}
 		meter.Say("installing " + request.String())
 		err := r.cache.Install(ctx, request, func() { meter.Say("waiting for another envprobe that is changing the cache") })
-		switch failed[request] = err; {
+		failed[request] = err
+		switch {
 		case err == nil:
 			meter.Step("installed " + request.String())
 			continue
@@ -225,7 +230,8 @@ func (r *run) whyNot(t *tools, failed map[cache.Request]error) string {
 	for _, request := range t.missing {
 		if failed[request] != nil {
 			return fmt.Sprintf("could not install %s: %v", request, failed[request])
-		} else if !slices.Contains(names, request.String()) {
+		}
+		if !slices.Contains(names, request.String()) {
 			names = append(names, request.String())
 		}
 	}

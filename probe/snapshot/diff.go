@@ -41,7 +41,8 @@ func Diff(before, after *Snapshot) []Change {
 	compare := func(key toolchains.Key, impact Impact, a, b Fact) {
 		if a.State == b.State && a.Value == b.Value || a.State != Present && b.State != Present {
 			return
-		} else if a.State == CouldNotLook || b.State == CouldNotLook {
+		}
+		if a.State == CouldNotLook || b.State == CouldNotLook {
 			impact = NotCompared
 		}
 		changes = append(changes, Change{key, impact, a, b})

@@ -47,7 +47,8 @@ func (s *Snapshot) Fingerprint(scope Scope) (fingerprint string, lacks []toolcha
 		fact := s.Fact(key)
 		if fact.State == CouldNotLook && s.Kind == Machine {
 			return "", nil, fmt.Errorf("no fingerprint, because %s could not be read: %s", key, fact.Reason)
-		} else if fact.State == CouldNotLook {
+		}
+		if fact.State == CouldNotLook {
 			lacks = append(lacks, key)
 		}
 		fmt.Fprintf(hash, "%s %s %q\n", key, fact.State, fact.Value)

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/envprobe/envprobe/internal/stored"
+	"github.com/envprobe/envprobe/internal/base/stored"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -142,8 +142,10 @@ func Parse(file string, source []byte) (*Snapshot, error) {
 	for key, fact := range s.Facts {
 		if !slices.Contains([]State{"", Present, Absent, CouldNotLook}, fact.State) {
 			return nil, fmt.Errorf("%s: the state %q of %s is not present, absent or could-not-look", file, fact.State, key)
-		} else if fact.State == "" {
-			if fact.State = Absent; fact.Value != "" {
+		}
+		if fact.State == "" {
+			fact.State = Absent
+			if fact.Value != "" {
 				fact.State = Present
 			}
 			s.Facts[key] = fact

@@ -1,0 +1,274 @@
+// Package grid expands a matrix exactly as GitHub Actions does: the product of
+// the axes, less the excludes, with the includes merged in or added.
+package grid
+
+import (
+	"iter"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/doc"
+)
+
+// MaxCells is the most cells that a matrix may have before excludes.
+const MaxCells = 10_000_000
+
+// Axis is one key of the product.
+type Axis struct {
+	Key    string
+	Pos    doc.Pos
+	Values []*doc.Node
+	Fixed  bool // its one value holds for every cell, even an included one, unless that sets its own
+}
+
+// Row is one cell's values.
+type Row struct {
+	Fields []doc.Field
+	Entry  *doc.Node // the include entry that made the cell, if one did
+}
+
+// Equal says whether a cell's scalar matches the one in an exclude or include entry.
+type Equal func(key string, have, want *doc.Node) bool
+
+// Grid is a matrix that is ready to expand.
+type Grid struct {
+	Axes    []Axis
+	Unused  []*doc.Node // excludes that match nothing
+	IsEmpty bool        // the excludes left no cell
+
+	size     int
+	strides  []int
+	excluded []bool
+	merges   []merge
+	added    []*doc.Node
+	equal    Equal
+}
+
+// filter holds, for each axis, which of its values match. nil stands for all.
+type filter [][]bool
+
+type merge struct {
+	filter filter
+	extras []doc.Field
+}
+
+// New checks a matrix and works out its excludes and includes.
+func New(pos doc.Pos, axes []Axis, excludes, includes []*doc.Node, equal Equal) (*Grid, error) {
+	g := &Grid{Axes: axes, equal: equal, strides: make([]int, len(axes))}
+	if err := g.count(pos, len(includes)); err != nil {
+		return nil, err
+	}
+	for _, entry := range slices.Concat(excludes, includes) {
+		if len(entry.Fields) == 0 {
+			return nil, entry.Pos.Errorf("an exclude or include entry must be a table with at least one key")
+		}
+	}
+	g.excluded = make([]bool, g.size)
+	for _, entry := range excludes {
+		if err := g.exclude(entry); err != nil {
+			return nil, err
+		}
+	}
+	for _, entry := range includes {
+		g.include(entry)
+	}
+	g.IsEmpty = len(g.added) == 0 && !slices.Contains(g.excluded, false)
+	return g, nil
+}
+
+// Single returns the grid of a job with no matrix: one cell with no values.
+func Single() *Grid { return &Grid{size: 1, excluded: []bool{false}} }
+
+func (g *Grid) count(pos doc.Pos, includes int) error {
+	size := big.NewInt(1)
+	for i, axis := range slices.Backward(g.Axes) {
+		if len(axis.Values) == 0 {
+			return axis.Pos.Errorf("the axis %q has no values", axis.Key)
+		}
+		g.strides[i] = int(size.Int64())
+		size.Mul(size, big.NewInt(int64(len(axis.Values))))
+		if size.BitLen() > 128 {
+			return pos.Errorf("the matrix has more cells than the limit of 10 million")
+		}
+	}
+	if size.Cmp(big.NewInt(int64(MaxCells-includes))) > 0 {
+		return pos.Errorf("the matrix has %s cells, past the limit of 10 million", size.Add(size, big.NewInt(int64(includes))))
+	}
+	if len(g.Axes) == 0 && includes == 0 {
+		return pos.Errorf("the matrix has no axis and no include entry")
+	}
+	if includes == 0 || slices.ContainsFunc(g.Axes, func(a Axis) bool { return !a.Fixed }) {
+		g.size = int(size.Int64())
+	}
+	return nil
+}
+
+func (g *Grid) axis(key string) int {
+	return slices.IndexFunc(g.Axes, func(a Axis) bool { return strings.EqualFold(a.Key, key) })
+}
+
+func (g *Grid) restrict(f filter, axis int, want *doc.Node) {
+	f[axis] = make([]bool, len(g.Axes[axis].Values))
+	for i, have := range g.Axes[axis].Values {
+		f[axis][i] = g.matches(g.Axes[axis].Key, have, want)
+	}
+}
+
+// matches compares the leaves that want gives. A list matches by position.
+func (g *Grid) matches(key string, have, want *doc.Node) bool {
+	if have == nil {
+		have = &doc.Node{}
+	}
+	switch want.Kind {
+	case doc.Map:
+		return !slices.ContainsFunc(want.Fields, func(field doc.Field) bool { return !g.matches(field.Key, have.Lookup(field.Key), field.Value) })
+	case doc.List:
+		for i, item := range want.Items {
+			if i >= len(have.Items) || !g.matches(key, have.Items[i], item) {
+				return false
+			}
+		}
+		return true
+	default:
+		return have.Kind != doc.Map && have.Kind != doc.List && g.equal(key, have, want)
+	}
+}
+
+func (g *Grid) exclude(entry *doc.Node) error {
+	f := make(filter, len(g.Axes))
+	for _, field := range entry.Fields {
+		axis := g.axis(field.Key)
+		if axis < 0 {
+			var keys []string
+			for _, a := range g.Axes {
+				keys = append(keys, a.Key)
+			}
+			return (&doc.Node{Kind: doc.Map, Fields: []doc.Field{field}}).Expect("an exclude, which may name only axes", keys...)
+		}
+		g.restrict(f, axis, field.Value)
+	}
+	used := false
+	g.visit(f, 0, 0, func(rows []bool) bool {
+		for i := range rows {
+			rows[i], used = true, true
+		}
+		return true
+	})
+	if !used {
+		g.Unused = append(g.Unused, entry)
+	}
+	return nil
+}
+
+// visit calls fn with each run of adjacent rows that the filter matches, until it returns false.
+func (g *Grid) visit(f filter, axis, offset int, fn func(excluded []bool) bool) bool {
+	if g.size == 0 || axis == 0 && slices.ContainsFunc(f, func(values []bool) bool { return values != nil && !slices.Contains(values, true) }) {
+		return true
+	}
+	if !slices.ContainsFunc(f[axis:], func(values []bool) bool { return values != nil }) {
+		if axis == 0 {
+			return fn(g.excluded)
+		}
+		return fn(g.excluded[offset : offset+g.strides[axis-1]])
+	}
+	for i := range g.Axes[axis].Values {
+		if (f[axis] == nil || f[axis][i]) && !g.visit(f, axis+1, offset+i*g.strides[axis], fn) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *Grid) include(entry *doc.Node) {
+	m := merge{filter: make(filter, len(g.Axes))}
+	for _, field := range entry.Fields {
+		if axis := g.axis(field.Key); axis >= 0 && !g.Axes[axis].Fixed {
+			g.restrict(m.filter, axis, field.Value)
+		} else {
+			m.extras = append(m.extras, field)
+		}
+	}
+	if matchesNoSurvivor := g.visit(m.filter, 0, 0, func(excluded []bool) bool { return !slices.Contains(excluded, false) }); matchesNoSurvivor {
+		g.added = append(g.added, entry)
+	} else if len(m.extras) > 0 {
+		g.merges = append(g.merges, m)
+	}
+}
+
+// Rows yields the cells in order. Each row's fields are valid until the next.
+func (g *Grid) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		var fields []doc.Field
+		chosen, product := make([]int, len(g.Axes)), make([]doc.Field, len(g.Axes))
+		for i, axis := range g.Axes {
+			product[i] = doc.Field{Key: axis.Key, Pos: axis.Pos, Value: axis.Values[0]}
+		}
+		for n := range g.size {
+			row := product
+			if len(g.merges) > 0 && !g.excluded[n] {
+				fields = g.withExtras(append(fields[:0], product...), chosen)
+				row = fields
+			}
+			if !g.excluded[n] && !yield(Row{Fields: row}) {
+				return
+			}
+			for axis := len(chosen) - 1; axis >= 0; axis-- {
+				chosen[axis] = (chosen[axis] + 1) % len(g.Axes[axis].Values)
+				product[axis].Value = g.Axes[axis].Values[chosen[axis]]
+				if chosen[axis] > 0 {
+					break
+				}
+			}
+		}
+		for _, entry := range g.added {
+			fields = append(fields[:0], entry.Fields...)
+			for _, axis := range g.Axes {
+				if axis.Fixed && entry.Lookup(axis.Key) == nil {
+					fields = append(fields, doc.Field{Key: axis.Key, Pos: axis.Pos, Value: axis.Values[0]})
+				}
+			}
+			if !yield(Row{Fields: fields, Entry: entry}) {
+				return
+			}
+		}
+	}
+}
+
+func (g *Grid) withExtras(fields []doc.Field, chosen []int) []doc.Field {
+merges:
+	for _, m := range g.merges {
+		for axis, values := range m.filter {
+			if values != nil && !values[chosen[axis]] {
+				continue merges
+			}
+		}
+		for _, extra := range m.extras {
+			if i := slices.IndexFunc(fields, func(f doc.Field) bool { return strings.EqualFold(f.Key, extra.Key) }); i >= 0 {
+				fields[i].Value = extra.Value
+			} else {
+				fields = append(fields, extra)
+			}
+		}
+	}
+	return fields
+}
+
+// LooselyEqual is the == of GitHub's expressions: strings ignore case, and mixed types compare as numbers.
+func LooselyEqual(_ string, a, b *doc.Node) bool {
+	if a.Kind == doc.String && b.Kind == doc.String {
+		return strings.EqualFold(a.Text, b.Text)
+	}
+	return AsNumber(a) == AsNumber(b)
+}
+
+// AsNumber coerces a value as GitHub's expressions do.
+func AsNumber(n *doc.Node) float64 {
+	switch {
+	case n.Kind == doc.Bool && n.Coerced() == "true":
+		return 1
+	case n.Kind == doc.Null || n.Kind == doc.Bool || n.Kind == doc.String && strings.TrimSpace(n.Text) == "":
+		return 0
+	}
+	return n.Float()
+}

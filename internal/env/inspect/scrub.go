@@ -1,0 +1,95 @@
+package inspect
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/secret"
+	"github.com/envprobe/envprobe/internal/env/machine"
+	"github.com/envprobe/envprobe/probe/snapshot"
+)
+
+var flagVariables = []string{"CXX", "CPPFLAGS", "CXXFLAGS", "CUDACXX", "CUDAHOSTCXX", "CUDAFLAGS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}
+
+// Scrub hides the values of the user's -D flags, what a failing program repeated
+// of the environment, the home directory, and the names given (user and host).
+func Scrub(s *snapshot.Snapshot, m *machine.Machine, names ...string) {
+	given := userDefines(m)
+	secrets := slices.Collect(maps.Values(given))
+	for _, value := range m.Env {
+		if len(value) >= 8 && !strings.HasPrefix(value, "/") {
+			secrets = append(secrets, value)
+		}
+	}
+	secrets = slices.DeleteFunc(secrets, func(value string) bool { return len(value) < 4 })
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	anonymous := func(text string) string { return withoutNames(text, m.Env["HOME"], names) }
+	redacted := func(text string) string {
+		// Only what a program printed can hold a secret, and that follows the exit status.
+		own, relayed, found := strings.Cut(text, "exit status")
+		for _, value := range secrets {
+			relayed = strings.ReplaceAll(relayed, value, "[hidden]")
+		}
+		if found {
+			own += "exit status" + secret.Masker{}.Mask(relayed)
+		}
+		return anonymous(own)
+	}
+	for key, fact := range s.Facts {
+		fact.From, fact.Reason = anonymous(fact.From), redacted(fact.Reason)
+		s.Facts[key] = fact
+	}
+	for i := range s.Compilers {
+		c := &s.Compilers[i]
+		c.Path, c.Host, c.Problem = anonymous(c.Path), anonymous(c.Host), redacted(c.Problem)
+		for name, value := range c.Defines {
+			bare, _, _ := strings.Cut(name, "(")
+			_, isGiven := given[bare]
+			// A wrapper script can pass on a variable's value under a name that we never see.
+			isRelayed := !strings.HasPrefix(name, "_") && slices.ContainsFunc(secrets, func(hidden string) bool { return len(hidden) >= 8 && strings.Contains(value, hidden) })
+			if (isGiven || isRelayed) && !snapshot.IsABIMacro(name) {
+				c.Defines[name] = secret.Hash(value)
+			}
+		}
+	}
+	for i, note := range s.Notes {
+		s.Notes[i] = anonymous(note)
+	}
+}
+
+// userDefines returns each -DNAME=VALUE of the build's flags, and of the response files that they name.
+func userDefines(m *machine.Machine) map[string]string {
+	var flags []string
+	for _, variable := range flagVariables {
+		for _, word := range words(m.Env[variable]) {
+			flags = append(flags, word)
+			if strings.HasPrefix(word, "@") {
+				flags = append(flags, words(m.Text(word[1:]))...)
+			}
+		}
+	}
+	given := map[string]string{}
+	for _, match := range compiled(`(?:-D|--define-macro)[\x00=]?([^\x00]+)`).FindAllStringSubmatch(strings.Join(flags, "\x00"), -1) {
+		// One flag can hold several: -Wp,-DA=1,-DB=2 and nvcc's -DA=1,B=2.
+		for _, pair := range compiled(`(?:^|[, ](?:-D)?)(\w+)(?:\([^)]*\))?=([^, ]*)`).FindAllStringSubmatch(match[1], -1) {
+			given[pair[1]] = pair[2]
+		}
+	}
+	return given
+}
+
+func withoutNames(text, home string, names []string) string {
+	home = strings.TrimSuffix(home, "/")
+	if home != "" {
+		text = strings.TrimPrefix(strings.ReplaceAll(" "+text, " "+home+"/", " ~/"), " ")
+	}
+	parts := strings.Split(text, "/")
+	for i := 1; i < len(parts)-1; i++ {
+		// "root" is also a folder of Red Hat's toolsets, and names nobody.
+		if parts[i] != "" && parts[i] != "root" && (slices.Contains(names, parts[i]) || parts[i-1] == "home" || parts[i-1] == "Users") {
+			parts[i] = "_"
+		}
+	}
+	return strings.Join(parts, "/")
+}

@@ -1,0 +1,36 @@
+package fact
+
+import "maps"
+
+// Trait is something that one package learns about a fact, and that another one or a rule reads.
+// Traits travel in the fact's details, because snapshots store them there.
+type Trait string
+
+// The traits.
+const (
+	// BesideConda marks a system or an image where conda or a sysroot is in sight, so that the build may not use its glibc.
+	BesideConda Trait = "conda"
+	// OwnRuntime marks a compiler that links its own libstdc++ with an rpath, so that the system's is not loaded.
+	OwnRuntime Trait = "own_runtime"
+	// Probed marks a fact that was seen on a machine, even where it counts as assumed.
+	Probed Trait = "probed"
+	// OnlyForTorch marks GPU targets that only PyTorch's builds read.
+	OnlyForTorch Trait = "only_for_torch"
+)
+
+// In reports whether the details hold the trait.
+func (t Trait) In(details map[string]string) bool { return details[string(t)] != "" }
+
+// AddedTo returns a copy of the details that holds the trait.
+func (t Trait) AddedTo(details map[string]string) map[string]string {
+	changed := map[string]string{string(t): "true"}
+	maps.Copy(changed, details)
+	return changed
+}
+
+// RemovedFrom returns a copy of the details that lacks the trait.
+func (t Trait) RemovedFrom(details map[string]string) map[string]string {
+	changed := maps.Clone(details)
+	delete(changed, string(t))
+	return changed
+}

@@ -1,0 +1,113 @@
+package cache
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/process"
+	"github.com/envprobe/envprobe/internal/base/secret"
+)
+
+// Request names a toolchain to install. An empty version means the newest.
+type Request struct {
+	Kind    Kind
+	Version string // numbers and dots
+}
+
+func (r Request) String() string { return strings.TrimSpace(string(r.Kind) + " " + r.Version) }
+
+// ErrUnavailable means that conda-forge has no such toolchain, which trying again will not change.
+var ErrUnavailable = errors.New("conda-forge does not have it")
+
+// ErrNoMicromamba says how to get the installer.
+var ErrNoMicromamba = errors.New("--install needs micromamba on PATH: it is one file, see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
+
+func platform() string {
+	return "linux-" + map[string]string{"amd64": "64", "arm64": "aarch64", "ppc64le": "ppc64le"}[runtime.GOARCH]
+}
+
+// packagesOf lists the package that gives a kind its version, then those that go with it.
+func packagesOf(kind Kind) []string {
+	return map[Kind][]string{
+		CUDA:      {"cuda-nvcc-impl"},
+		ClangCUDA: {"cuda-nvcc-impl", "cuda-cccl", "libcurand-dev"},
+		GCC:       {"gxx_impl_" + platform(), "sysroot_" + platform() + "=2.17"},
+		Clang:     {"clangxx"},
+		Sysroot:   {"sysroot_" + platform(), "binutils_impl_" + platform()}, // an old gcc's linker cannot read a new glibc
+	}[kind]
+}
+
+// Install gets one toolchain, unless another run got it meanwhile.
+func (c Cache) Install(ctx context.Context, request Request, onWait func()) error {
+	micromamba, err := exec.LookPath(cmp.Or(os.Getenv("ENVPROBE_MICROMAMBA"), "micromamba"))
+	if err != nil {
+		return ErrNoMicromamba
+	}
+	unlock, err := c.lock(ctx, installLock, exclusive, onWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	final := filepath.Join(c.Dir, "toolchains", string(request.Kind)+"-"+cmp.Or(request.Version, "newest"))
+	for exists(final) && describe(request.Kind, final).Version == "" && !isOurToolchain(final) {
+		final += "-envprobe" // The user has something of that name.
+	}
+	if describe(request.Kind, final).Version != "" {
+		return nil
+	}
+	// Under the lock, whatever is in staging was left by a run that was killed.
+	staging := c.staging()
+	if err := errors.Join(os.RemoveAll(staging), os.RemoveAll(final), os.MkdirAll(filepath.Dir(final), 0o777)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging)
+	packages := packagesOf(request.Kind)
+	if request.Version != "" {
+		packages[0] += "=" + request.Version
+	}
+	rootPrefix := cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), filepath.Join(c.Dir, downloads))
+	var output bytes.Buffer
+	err = process.Run(ctx, process.Command{
+		Path: micromamba, Stdout: &output, Stderr: &output,
+		Args: append([]string{"create", "--yes", "--prefix", staging, "--relocate-prefix", final, "--override-channels", "--channel", "conda-forge"}, packages...),
+		Env:  append(os.Environ(), "MAMBA_ROOT_PREFIX="+rootPrefix, "MAMBA_REGISTER_ENVS=false"),
+	})
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		return installError(secret.NewMasker(os.Environ()).Mask(output.String()), err)
+	}
+	if describe(request.Kind, staging).Version == "" {
+		return errors.New("micromamba succeeded but installed nothing")
+	}
+	if err := mark(staging, filepath.Base(final)); err != nil {
+		return err
+	}
+	return os.Rename(staging, final)
+}
+
+func installError(output string, err error) error {
+	var complaints []string
+	for line := range strings.Lines(output) {
+		lower := strings.ToLower(line)
+		if strings.Contains(lower, "error") || strings.Contains(lower, "critical") || strings.Contains(lower, "no space left") {
+			complaints = append(complaints, strings.Join(strings.Fields(line), " "))
+		}
+	}
+	if strings.Contains(output, "Could not solve") && !strings.Contains(output, "Download error") && !strings.Contains(output, "not loaded") {
+		return ErrUnavailable
+	}
+	if len(complaints) == 0 {
+		return fmt.Errorf("micromamba failed: %w", err)
+	}
+	return fmt.Errorf("micromamba failed: %.300s", strings.Join(complaints[:min(2, len(complaints))], "; "))
+}
