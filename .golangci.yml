@@ -140,6 +140,10 @@ linters:
   exclusions:
     # Closing what was only read, and printing to a writer that keeps its error.
     presets: [std-error-handling]
+    rules:
+      # What is deprecated for importers was exported for this module's own packages, which still use it.
+      - linters: [staticcheck]
+        text: 'SA1019.*exported only for envprobe'
 
 issues:
   max-issues-per-linter: 0

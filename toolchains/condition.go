@@ -10,7 +10,7 @@ import (
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/secret"
-	"github.com/envprobe/envprobe/internal/base/spelling"
+	"github.com/envprobe/envprobe/internal/fact"
 )
 
 // path names a subject or one of its columns: cuda, cuda.gcc_max.
@@ -74,7 +74,7 @@ func (k *Knowledge) decodeWhen(node *doc.Node, lazily bool) ([]*condition, error
 		if lazily {
 			continue
 		}
-		if meant, ok := Misspelt(field.Key); ok {
+		if meant, ok := fact.Misspelt(field.Key); ok {
 			return nil, field.Pos.Errorf("unknown key %q; did you mean %q?", field.Key, meant)
 		}
 		if _, err := c.alternatives(); err != nil {
@@ -82,19 +82,6 @@ func (k *Knowledge) decodeWhen(node *doc.Node, lazily bool) ([]*condition, error
 		}
 	}
 	return conditions, nil
-}
-
-// Misspelt returns the key that a name one edit away from it probably means.
-func Misspelt(name string) (Key, bool) {
-	if _, ok := ParseKey(name); ok {
-		return "", false
-	}
-	var names []string
-	for _, key := range vocabulary {
-		names = append(names, string(key))
-	}
-	meant, ok := spelling.Nearest(strings.ReplaceAll(name, "-", "_"), names, 1)
-	return Key(meant), ok
 }
 
 func (k *Knowledge) compile(c *condition) ([]alternative, error) {
@@ -115,7 +102,7 @@ func (k *Knowledge) compileAlternative(p path, text string) (alt alternative, er
 		key = Compiler
 	}
 	_, isDefine := key.Define()
-	isFact := p.column == "" && slices.Contains(vocabulary, key)
+	isFact := p.column == "" && fact.Lookup(key) != nil
 	switch {
 	case text == "":
 		return alt, errors.New("an empty condition")

@@ -3,10 +3,7 @@
 // process or network: its knowledge is the TOML embedded from data/.
 package toolchains
 
-import (
-	"slices"
-	"strings"
-)
+import "github.com/envprobe/envprobe/internal/fact"
 
 // Key names a fact. Any other key is a project's own axis, which only the
 // project's own rules read.
@@ -14,66 +11,69 @@ type Key string
 
 // The keys that a matrix may declare.
 const (
-	CUDA             Key = "cuda"
-	Compiler         Key = "compiler"
-	CUDAHost         Key = "cuda_host"
-	CUDACompiler     Key = "cuda_compiler"
-	Std              Key = "std"
-	Arch             Key = "arch"
-	Libstdcxx        Key = "libstdcxx"
-	Glibc            Key = "glibc"
-	OS               Key = "os"
-	Image            Key = "image"
-	CPU              Key = "cpu"
-	AllowUnsupported Key = "allow_unsupported"
-	CMake            Key = "cmake"
-	Python           Key = "python"
-	Torch            Key = "torch"
-	CuDNN            Key = "cudnn"
-	NCCL             Key = "nccl"
-	CXX11ABI         Key = "cxx11_abi"
-	Driver           Key = "driver"
-	GPU              Key = "gpu"
-	CUDACompat       Key = "cuda_compat"
-	RunOS            Key = "run_os"
-	RunGlibc         Key = "run_glibc"
-	RunLibstdcxx     Key = "run_libstdcxx"
+	CUDA             Key = fact.CUDA
+	Compiler         Key = fact.Compiler
+	CUDAHost         Key = fact.CUDAHost
+	CUDACompiler     Key = fact.CUDACompiler
+	Std              Key = fact.Std
+	Arch             Key = fact.Arch
+	Libstdcxx        Key = fact.Libstdcxx
+	Glibc            Key = fact.Glibc
+	OS               Key = fact.OS
+	Image            Key = fact.Image
+	CPU              Key = fact.CPU
+	AllowUnsupported Key = fact.AllowUnsupported
+	CMake            Key = fact.CMake
+	Python           Key = fact.Python
+	Torch            Key = fact.Torch
+	CuDNN            Key = fact.CuDNN
+	NCCL             Key = fact.NCCL
+	CXX11ABI         Key = fact.CXX11ABI
+	Driver           Key = fact.Driver
+	GPU              Key = fact.GPU
+	CUDACompat       Key = fact.CUDACompat
+	RunOS            Key = fact.RunOS
+	RunGlibc         Key = fact.RunGlibc
+	RunLibstdcxx     Key = fact.RunLibstdcxx
 )
 
 // The keys that only a probe usually knows.
 const (
-	CUDAHome      Key = "cuda_home"      // the version of the toolkit in CUDA_HOME
-	CUDAOnPath    Key = "cuda_on_path"   // the version of the nvcc on PATH
-	CUDALibstdcxx Key = "cuda_libstdcxx" // the C++ headers of nvcc's host compiler
-	CUDAGlibc     Key = "cuda_glibc"     // the C headers of nvcc's host compiler
-	KernelModule  Key = "kernel_module"
-	Libcuda       Key = "libcuda" // the one that the loader would take: a version, or "stub"
+	CUDAHome      Key = fact.CUDAHome      // the version of the toolkit in CUDA_HOME
+	CUDAOnPath    Key = fact.CUDAOnPath    // the version of the nvcc on PATH
+	CUDALibstdcxx Key = fact.CUDALibstdcxx // the C++ headers of nvcc's host compiler
+	CUDAGlibc     Key = fact.CUDAGlibc     // the C headers of nvcc's host compiler
+	KernelModule  Key = fact.KernelModule
+	Libcuda       Key = fact.Libcuda // the one that the loader would take: a version, or "stub"
 )
 
-const definePrefix = "define."
-
-var vocabulary = []Key{
-	CUDA, Compiler, CUDAHost, CUDACompiler, Std, Arch, Libstdcxx, Glibc, OS, Image, CPU, AllowUnsupported,
-	CMake, Python, Torch, CuDNN, NCCL, CXX11ABI, Driver, GPU, CUDACompat, RunOS, RunGlibc, RunLibstdcxx,
-	CUDAHome, CUDAOnPath, CUDALibstdcxx, CUDAGlibc, KernelModule, Libcuda,
-}
-
 // Keys lists the vocabulary in the order that reports use.
-func Keys() []Key { return slices.Clone(vocabulary) }
+func Keys() []Key { return publicKeys(fact.Keys()) }
+
+func publicKeys(keys []fact.Key) []Key {
+	var public []Key
+	for _, key := range keys {
+		public = append(public, Key(key))
+	}
+	return public
+}
 
 // ParseKey recognises a fact's key, whatever its letter case and with dashes for underscores.
 func ParseKey(name string) (Key, bool) {
-	name = strings.TrimSpace(name)
-	if len(name) > len(definePrefix) && strings.EqualFold(name[:len(definePrefix)], definePrefix) {
-		return Key(definePrefix + name[len(definePrefix):]), true
-	}
-	if key := Key(strings.ReplaceAll(strings.ToLower(name), "-", "_")); slices.Contains(vocabulary, key) {
-		return key, true
-	}
-	return Key(name), false
+	key, ok := fact.Parse(name)
+	return Key(key), ok
 }
 
 // Define returns the macro that a key of the form define.NAME stands for.
-func (k Key) Define() (name string, ok bool) {
-	return strings.CutPrefix(string(k), definePrefix)
+func (k Key) Define() (name string, ok bool) { return fact.Key(k).Define() }
+
+// Describe words a value for a sentence: "CUDA 12.8", "gcc 13", "C++17".
+func Describe(key Key, text string) string { return fact.Describe(key, text) }
+
+// Misspelt returns the key that a name one edit away from it probably means.
+//
+// Deprecated: It was exported only for envprobe's own packages. Use ParseKey to recognise a key.
+func Misspelt(name string) (Key, bool) {
+	key, ok := fact.Misspelt(name)
+	return Key(key), ok
 }

@@ -133,21 +133,6 @@ func (k *Knowledge) sorted(key Key, texts []string) []string {
 	return texts
 }
 
-// Describe words a value for a sentence: "CUDA 12.8", "gcc 13", "C++17".
-func Describe(key Key, text string) string {
-	switch key {
-	case Compiler, OS:
-		return text
-	case Std:
-		return "C++" + strings.TrimPrefix(strings.TrimPrefix(text, "gnu++"), "c++")
-	}
-	names := map[Key]string{CUDA: "CUDA", Libstdcxx: "libstdc++", CMake: "CMake", Python: "Python", CuDNN: "cuDNN"}
-	if name, ok := names[key]; ok {
-		return name + " " + text
-	}
-	return string(key) + " " + text
-}
-
 // archSteps offers the list without what the toolkit lacks, then with the GPU's own target. Both keep the
 // list's spelling, because CMake and PyTorch don't read each other's.
 func archSteps(c *cell, written *Fact) (steps []string) {

@@ -32,7 +32,7 @@ func (j *Judge) planFor(facts Facts) *plan {
 	j.plans[string(j.scratch)] = p
 	groups := map[string]*ruleGroup{}
 	for i, fact := range facts {
-		if slices.Contains(vocabulary, fact.Key) || fact.Objection != nil {
+		if slices.Contains(Keys(), fact.Key) || fact.Objection != nil {
 			p.slots[i] = j.slot(fact.Key)
 		}
 	}

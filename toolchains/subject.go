@@ -101,7 +101,7 @@ var (
 func subjectKinds() map[Key]*subjectKind {
 	kindsOnce.Do(func() {
 		kinds = map[Key]*subjectKind{}
-		for _, key := range vocabulary {
+		for _, key := range Keys() {
 			kinds[key] = &subjectKind{name: key, suppliedBy: []Key{key}, dependsOn: []Key{key}}
 		}
 		for _, d := range derivations() {

@@ -1,0 +1,189 @@
+package fact
+
+// The keys that Go code names. Any other needs only its declaration. They are untyped so that toolchains.Key takes them.
+const (
+	CUDA             = "cuda"
+	Compiler         = "compiler"
+	CUDAHost         = "cuda_host"
+	CUDACompiler     = "cuda_compiler"
+	Std              = "std"
+	Arch             = "arch"
+	Libstdcxx        = "libstdcxx"
+	Glibc            = "glibc"
+	OS               = "os"
+	Image            = "image"
+	CPU              = "cpu"
+	AllowUnsupported = "allow_unsupported"
+	CMake            = "cmake"
+	Python           = "python"
+	Torch            = "torch"
+	CuDNN            = "cudnn"
+	NCCL             = "nccl"
+	CXX11ABI         = "cxx11_abi"
+	Driver           = "driver"
+	GPU              = "gpu"
+	CUDACompat       = "cuda_compat"
+	RunOS            = "run_os"
+	RunGlibc         = "run_glibc"
+	RunLibstdcxx     = "run_libstdcxx"
+	CUDAHome         = "cuda_home"
+	CUDAOnPath       = "cuda_on_path"
+	CUDALibstdcxx    = "cuda_libstdcxx"
+	CUDAGlibc        = "cuda_glibc"
+	KernelModule     = "kernel_module"
+	Libcuda          = "libcuda"
+)
+
+// Declarations lists every fact, in the order that reports use.
+var Declarations = []Declaration{
+	{
+		Key: CUDA, Label: "CUDA ", Form: Toolkit, Side: Build, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"12.4", "12.4.1", "12.4.131", "cu124", "none"},
+		Meaning:  "The toolkit that builds: a release, or nvcc's own version. `cu124` also picks that torch flavour",
+	},
+	{
+		Key: Compiler, IsSelfNamed: true, Form: CompilerName, Side: Build, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"gcc 13.2.0", "g++-13", "gcc/13.2.0", "msvc 19.44", "v143", "vs 17.9", "apple-clang 16"},
+		Meaning:  "The C++ compiler. A version that none had is `unknown`",
+	},
+	{
+		Key: CUDAHost, Form: CompilerName, Side: Build, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"gcc 12"},
+		Meaning:  "The compiler that nvcc calls; by default `compiler`",
+	},
+	{
+		Key: CUDACompiler, Form: CUDACompilerName, Side: Build, Role: Setting, Since: FirstRelease,
+		Examples: []string{"nvcc", "clang", "clang 18"},
+		Meaning:  "What compiles CUDA code; by default nvcc",
+	},
+	{
+		Key: Std, Label: "C++", Form: Standard, Side: Build, Role: Setting, Since: FirstRelease,
+		Examples: []string{"17", "c++20", "gnu++2b"},
+		Meaning:  "`c++20` is that very flag; `20` leaves the spelling to the build system",
+	},
+	{
+		Key: Arch, Form: Targets, Side: Build, Role: Setting, IsList: true, Since: FirstRelease,
+		Examples: []string{"80;90a", "86-real", "8.0 9.0+PTX", "sm_80", "native"},
+		Meaning:  "GPU targets. `80` is machine code and PTX; `8.0` is machine code only",
+	},
+	{
+		Key: Libstdcxx, Label: "libstdc++ ", Form: CXXLibrary, Side: Build, Role: Toolchain, BreaksABI: true, Since: FirstRelease,
+		Examples: []string{"13", "libc++"},
+		Meaning:  "The GCC release whose C++ headers are used; gcc's own by default",
+	},
+	{
+		Key: Glibc, Form: CLibrary, Side: Build, Role: Toolchain, BreaksABI: true, Since: FirstRelease,
+		Examples: []string{"2.28", "musl"},
+		Meaning:  "The C library's headers",
+	},
+	{
+		Key: OS, IsSelfNamed: true, Form: System, Side: Build, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"ubuntu 22.04", "windows-2022"},
+		Meaning:  "The system that builds",
+	},
+	{
+		Key: Image, Form: ImageName, Side: Build, Role: Setting, Since: FirstRelease,
+		Examples: []string{"nvidia/cuda:12.4.1-devel-rockylinux8"},
+		Meaning:  "The container that builds. Its system replaces `os`",
+	},
+	{
+		Key: CPU, Form: CPUName, Side: Build, Role: Toolchain, BreaksABI: true, Since: FirstRelease,
+		Examples: []string{"x86_64", "aarch64"},
+		Meaning:  "The processor that builds",
+	},
+	{
+		Key: AllowUnsupported, Form: Switch, Side: Build, Role: Setting, Since: FirstRelease,
+		Examples: []string{"true"},
+		Meaning:  "nvcc gets `-allow-unsupported-compiler`",
+	},
+	{
+		Key: CMake, Label: "CMake ", Form: Version, Side: Build, Role: Library, Since: FirstRelease,
+		Examples: []string{"3.22"},
+		Meaning:  "The CMake that configures",
+	},
+	{
+		Key: Python, Label: "Python ", Form: PythonVersion, Side: Build, Role: Library, Since: FirstRelease,
+		Examples: []string{"3.12", "3.14t"},
+		Meaning:  "The Python that builds",
+	},
+	{
+		Key: Torch, Form: TorchVersion, Side: Build, Role: Library, BreaksABI: true, Since: FirstRelease,
+		Examples: []string{"2.8.0", "2.8.0+cu128"},
+		Meaning:  "The PyTorch wheel",
+	},
+	{
+		Key: CuDNN, Label: "cuDNN ", Form: CuDNNVersion, Side: Build, Role: Library, Since: FirstRelease,
+		Examples: []string{"9.1"},
+		Meaning:  "The cuDNN that it builds with",
+	},
+	{
+		Key: NCCL, Form: Version, Side: Build, Role: Library, Since: FirstRelease,
+		Examples: []string{"2.21"},
+		Meaning:  "The NCCL that it builds with",
+	},
+	{
+		Key: CXX11ABI, Form: ABI, Side: Build, Role: Setting, BreaksABI: true, Since: FirstRelease,
+		Examples: []string{"1", "0"},
+		Meaning:  "The value of `_GLIBCXX_USE_CXX11_ABI`",
+	},
+	{
+		Key: Driver, Form: DriverVersion, Side: Run, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"535.104.05", "535"},
+		Meaning:  "The NVIDIA driver that runs it",
+	},
+	{
+		Key: GPU, Form: GPUName, Side: Run, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"A10G", "sm_86", "g5.xlarge"},
+		Meaning:  "The GPU that runs it",
+	},
+	{
+		Key: CUDACompat, Form: CompatVersion, Side: Run, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"12.8", "true"},
+		Meaning:  "The cuda-compat package over that driver",
+	},
+	{
+		Key: RunOS, Form: System, Side: Run, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"rhel 8", "manylinux_2_28"},
+		Meaning:  "The system that must load the result",
+	},
+	{
+		Key: RunGlibc, Form: CLibrary, Side: Run, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"2.28"},
+		Meaning:  "That system's C library",
+	},
+	{
+		Key: RunLibstdcxx, Form: CXXLibrary, Side: Run, Role: Toolchain, Since: FirstRelease,
+		Examples: []string{"11", "GLIBCXX_3.4.29"},
+		Meaning:  "That system's libstdc++",
+	},
+	{
+		Key: CUDAHome, Form: Toolkit, Side: Build, Role: Toolchain, IsProbed: true, Since: FirstRelease,
+		Examples: []string{"12.4"},
+		Meaning:  "The toolkit in `CUDA_HOME`",
+	},
+	{
+		Key: CUDAOnPath, Form: Toolkit, Side: Build, Role: Toolchain, IsProbed: true, Since: FirstRelease,
+		Examples: []string{"12.4"},
+		Meaning:  "The nvcc on `PATH`",
+	},
+	{
+		Key: CUDALibstdcxx, Form: CXXLibrary, Side: Build, Role: Toolchain, IsProbed: true, BreaksABI: true, Since: FirstRelease,
+		Examples: []string{"13"},
+		Meaning:  "The C++ headers of nvcc's host",
+	},
+	{
+		Key: CUDAGlibc, Form: CLibrary, Side: Build, Role: Toolchain, IsProbed: true, BreaksABI: true, Since: FirstRelease,
+		Examples: []string{"2.28"},
+		Meaning:  "The C headers of nvcc's host",
+	},
+	{
+		Key: KernelModule, Form: DriverVersion, Side: Run, Role: Toolchain, IsProbed: true, Since: FirstRelease,
+		Examples: []string{"535.104.05"},
+		Meaning:  "The loaded nvidia module",
+	},
+	{
+		Key: Libcuda, Form: DriverVersion, Side: Run, Role: Toolchain, IsProbed: true, Since: FirstRelease,
+		Examples: []string{"535.104.05", "stub"},
+		Meaning:  "The libcuda that the loader would take",
+	},
+}
