@@ -38,6 +38,8 @@ type Fact struct {
 }
 
 // Objection says what is wrong with a fact, such as that an environment lacks it.
+//
+// Deprecated: It was exported only for envprobe's own packages. Add a rule with Knowledge.Extend instead.
 type Objection struct {
 	Rule     string // the id of the rule whose page explains it
 	Severity Verdict

@@ -4,6 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/ordered"
+	"github.com/envprobe/envprobe/internal/fact"
+	"github.com/envprobe/envprobe/toolchains/internal/subject"
+	"github.com/envprobe/envprobe/toolchains/internal/version"
 )
 
 // Change gives one fact a new value.
@@ -30,14 +35,14 @@ type Adviser struct {
 // NewAdviser returns an Adviser that offers the preferred values, usually a matrix's own, before others.
 func (k *Knowledge) NewAdviser(preferred map[Key][]string) *Adviser {
 	judge := k.NewJudge()
-	judge.world.hasty = true
+	judge.world.StopsEarly = true
 	return &Adviser{judge: judge, preferred: preferred, ladders: map[Change]ladder{}}
 }
 
 // Fixes returns the nearest ways to rid a cell of a finding. None leads into
 // another failure, in that cell or in the siblings that share the finding.
 func (a *Adviser) Fixes(finding *Finding, facts Facts, siblings ...Facts) []Fix {
-	if finding.Severity == Unknown || len(finding.Rule.cases) == 0 {
+	if finding.Severity == Unknown || len(finding.Rule.conditions().Cases) == 0 {
 		return nil
 	}
 	s := search{Adviser: a, siblings: siblings, before: a.judge.Assess(facts)}
@@ -84,24 +89,30 @@ func (s *search) fixes(finding *Finding, facts Facts, made []*Fact, budget int) 
 		var fix *Fix
 		if budget == 1 {
 			fix = s.lastChange(finding, facts, made, steps, here)
-		}
-		for _, i := range s.nearestFirst(steps, here) {
-			if fix != nil || budget == 1 {
-				break
-			}
-			changed := facts.With(steps[i])
-			if after := s.judge.Assess(changed); after.Verdict == Fail && !after.has(finding.Rule) {
-				next := after.Findings[slices.IndexFunc(after.Findings, (*Finding).Fails)]
-				if rest := s.fixes(next, changed, append(slices.Clip(made), steps[i]), budget-1); len(rest) > 0 {
-					fix = &rest[0]
-				}
-			}
+		} else {
+			fix = s.firstOfSeveral(finding, facts, made, steps, here, budget)
 		}
 		if fix != nil && !slices.ContainsFunc(fixes, fix.changesSameKeys) {
 			fixes = append(fixes, *fix)
 		}
 	}
 	return fixes
+}
+
+// firstOfSeveral takes the nearest step that ends the finding, and after which further changes end the next failure.
+func (s *search) firstOfSeveral(finding *Finding, facts Facts, made, steps []*Fact, here, budget int) *Fix {
+	for _, i := range s.nearestFirst(steps, here) {
+		changed := facts.With(steps[i])
+		after := s.judge.Assess(changed)
+		if after.Verdict != Fail || after.has(finding.Rule) {
+			continue
+		}
+		next := after.Findings[slices.IndexFunc(after.Findings, (*Finding).Fails)]
+		if rest := s.fixes(next, changed, append(slices.Clip(made), steps[i]), budget-1); len(rest) > 0 {
+			return &rest[0]
+		}
+	}
+	return nil
 }
 
 func (f *Fix) changesSameKeys(other Fix) bool {
@@ -133,7 +144,11 @@ func (s *search) lastChange(finding *Finding, facts Facts, made, steps []*Fact, 
 			fix := &Fix{quality: least}
 			for n, change := range made {
 				fix.Changes = append(fix.Changes, Change{change.Key, change.Value})
-				fix.Text += Describe(change.Key, change.Value) + []string{" with ", " and "}[min(n, 1)]
+				conjunction := " and "
+				if n == 0 {
+					conjunction = " with "
+				}
+				fix.Text += Describe(change.Key, change.Value) + conjunction
 			}
 			fix.Changes = append(fix.Changes, Change{steps[i].Key, steps[i].Value})
 			fix.Text += describeRun(steps, i, i >= here, works)
@@ -149,7 +164,7 @@ func describeRun(steps []*Fact, i int, upward bool, works func(int) bool) string
 	if upward {
 		direction = 1
 	}
-	for key != Arch && key != CXX11ABI && !strings.Contains(steps[i].Value, flavoured) && works(end+direction) {
+	for key != Arch && key != CXX11ABI && !strings.Contains(steps[i].Value, subject.Flavoured) && works(end+direction) {
 		end += direction
 	}
 	switch {
@@ -160,7 +175,7 @@ func describeRun(steps []*Fact, i int, upward bool, works func(int) bool) string
 	case end == 0:
 		return Describe(key, steps[i].Value) + " or older"
 	}
-	_, last := splitName(steps[max(i, end)].Value)
+	_, last := version.SplitName(steps[max(i, end)].Value)
 	return Describe(key, steps[min(i, end)].Value) + " to " + last
 }
 
@@ -206,16 +221,18 @@ func changeableKeys(finding *Finding, facts Facts) []Key {
 	for _, key := range finding.Keys {
 		switch key {
 		case Image: // another tag of it
-			keys = union(keys, slices.DeleteFunc([]Key{Compiler, Torch, CUDA}, func(part Key) bool {
-				return facts.Get(part) != nil || !slices.ContainsFunc(finding.Rule.subjects, func(kind *subjectKind) bool { return slices.Contains(kind.suppliedBy, part) })
+			keys = ordered.Union(keys, slices.DeleteFunc([]Key{Compiler, Torch, CUDA}, func(part Key) bool {
+				return facts.Get(part) != nil || !finding.Rule.conditions().MayBeSuppliedBy(fact.Key(part))
 			}))
 		case CUDALibstdcxx:
-			keys = union(keys, []Key{CUDAHost})
+			keys = ordered.Union(keys, []Key{CUDAHost})
 		default:
-			keys = union(keys, []Key{key})
+			keys = ordered.Union(keys, []Key{key})
 		}
 	}
-	slices.SortStableFunc(keys, func(a, b Key) int { return cmp.Compare(truthOf(a == CUDA), truthOf(b == CUDA)) })
+	if i := slices.Index(keys, CUDA); i >= 0 {
+		keys = append(slices.Delete(keys, i, i+1), CUDA)
+	}
 	return keys
 }
 
@@ -223,16 +240,19 @@ func changeableKeys(finding *Finding, facts Facts) []Key {
 func (s *search) steps(key Key, facts Facts) (steps []*Fact, here int) {
 	s.judge.Assess(facts)
 	c := s.judge.currentCell()
-	now := c.subject(subjectKindFor(key))
+	now := c.Subject(subject.KindOf(fact.Key(key)))
 	if now == nil {
 		return nil, 0
 	}
-	if key == Arch {
-		return factsOf(Arch, archSteps(c, facts.Get(Arch))), 0
+	if key == Arch && facts.Get(Arch) != nil {
+		return factsOf(Arch, subject.ArchSteps(c, facts.Get(Arch).Value)), 0
 	}
-	current := Value{Name: now.first().name, subject: now}
+	current := Value{Name: now.First().Name, subject: now}
 	if key == Torch {
-		current.Name = map[bool]string{true: flavoured}[strings.Contains(now.text, "+cu")]
+		current.Name = ""
+		if strings.Contains(now.Text, subject.Flavoured) {
+			current.Name = subject.Flavoured
+		}
 	}
 	id := Change{key, current.Name}
 	if _, ok := s.ladders[id]; !ok {
@@ -269,7 +289,7 @@ func (s *search) nearestFirst(steps []*Fact, here int) []int {
 		order[i] = i
 	}
 	distance := func(i int) int {
-		d := max(2*(i-here), 2*(here-i)-1)
+		d := max(2*(i-here), 2*(here-i)-1) // It counts half steps, so that the newer neighbour wins a tie.
 		if !slices.Contains(s.preferred[steps[i].Key], steps[i].Value) {
 			d += 4 // a value that the matrix has wins over one that is a step or two nearer
 		}

@@ -2,6 +2,12 @@ package toolchains
 
 import (
 	"slices"
+
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/ordered"
+	"github.com/envprobe/envprobe/internal/fact"
+	"github.com/envprobe/envprobe/toolchains/internal/rule"
+	"github.com/envprobe/envprobe/toolchains/internal/subject"
 )
 
 // The rules that the engine itself raises. Their pages are in data/rules/coverage.toml.
@@ -19,7 +25,7 @@ type Judge struct {
 	slots     map[Key]*slot
 	plans     map[string]*plan // by the keys that a cell has, in order
 	findings  map[findingIdentity]*Finding
-	checked   []Key
+	checked   []fact.Key
 	applied   map[*Rule]bool
 	gpusOf    map[*Fact][]*Fact
 
@@ -31,7 +37,7 @@ type Judge struct {
 	plan       *plan
 	assessment Assessment
 	scratch    []byte
-	world      world
+	world      rule.Evaluator
 }
 
 // slot interns the values of one key.
@@ -42,7 +48,7 @@ type slot struct {
 
 type parsedFact struct {
 	id       uint64
-	subject  *subject
+	subject  *subject.Subject
 	problems []*Finding
 }
 
@@ -68,7 +74,7 @@ func (k *Knowledge) NewJudge() *Judge {
 }
 
 // Checked reports whether any rule has checked key, in any cell so far.
-func (j *Judge) Checked(key Key) bool { return slices.Contains(j.checked, key) }
+func (j *Judge) Checked(key Key) bool { return slices.Contains(j.checked, fact.Key(key)) }
 
 // Applied reports whether the rule has applied to any cell so far.
 func (j *Judge) Applied(rule *Rule) bool { return j.applied[rule] }
@@ -101,7 +107,7 @@ func (j *Judge) assess(facts Facts) Assessment {
 	if changed == 0 && !fresh {
 		return j.assessment
 	}
-	var current *cell
+	var current *subject.Cell
 	differs := fresh
 	for _, group := range j.plan.groups {
 		if before := group.current; fresh || changed&group.mask != 0 {
@@ -119,7 +125,7 @@ func (j *Judge) hasProblems() bool {
 	return slices.ContainsFunc(j.values, func(parsed *parsedFact) bool { return parsed.problems != nil })
 }
 
-func (j *Judge) refresh(group *ruleGroup, current **cell) {
+func (j *Judge) refresh(group *ruleGroup, current **subject.Cell) {
 	var key uint64
 	fits, bits := true, 64/max(len(group.positions), 1)
 	for _, i := range group.positions {
@@ -144,42 +150,47 @@ func (j *Judge) refresh(group *ruleGroup, current **cell) {
 	}
 }
 
-func (j *Judge) currentCell() *cell {
-	c := &cell{knowledge: j.knowledge, given: make([]namedSubject, 0, len(j.facts)), derived: make([]namedSubject, 0, 16)}
-	for i, fact := range j.facts {
-		c.given = append(c.given, namedSubject{fact.Key, j.values[i].subject})
+func (j *Judge) currentCell() *subject.Cell {
+	c := subject.NewCell(j.knowledge.catalog, len(j.facts))
+	for i, f := range j.facts {
+		c.Give(fact.Key(f.Key), j.values[i].subject)
 	}
 	return c
 }
 
 var passed, skipped = &outcome{applied: true}, &outcome{}
 
-func (j *Judge) run(rules []*Rule, c *cell) *outcome {
-	var result outcome
+func (j *Judge) run(rules []*Rule, c *subject.Cell) *outcome {
+	var found outcome
 	for _, rule := range rules {
 		applied := false
-		finding := j.world.evaluate(c, rule, func(s *subject) {
-			applied, j.checked = applied || len(s.keys) > 0, union(j.checked, s.keys)
+		said := j.world.Evaluate(c, rule.logic, func(s *subject.Subject) {
+			applied, j.checked = applied || len(s.Keys) > 0, ordered.Union(j.checked, s.Keys)
 		})
 		if applied {
-			result.applied, j.applied[rule] = true, true
+			found.applied, j.applied[rule] = true, true
 		}
-		if finding != nil {
-			result.findings = append(result.findings, j.intern(finding, c))
+		if said != nil {
+			finding := &Finding{
+				Rule: rule, Severity: Verdict(said.Severity), Message: said.Message, Error: said.Error,
+				Keys: publicKeys(said.Keys), Assumed: said.Assumed,
+			}
+			found.findings = append(found.findings, j.intern(finding, c))
 		}
 	}
 	switch {
-	case len(result.findings) > 0:
-		return &outcome{result.findings, result.applied}
-	case result.applied:
+	case len(found.findings) > 0:
+		return &outcome{found.findings, found.applied}
+	case found.applied:
 		return passed
 	}
 	return skipped
 }
 
-func (j *Judge) intern(f *Finding, c *cell) *Finding {
+func (j *Judge) intern(f *Finding, c *subject.Cell) *Finding {
 	for _, waiver := range j.knowledge.waivers {
-		if f.Waiver == nil && waiver.Rule == f.Rule.ID && c.waives(waiver) {
+		isOn := waiver.Rule == f.Rule.ID && j.knowledge.mistakes[waiver.logic] == nil
+		if f.Waiver == nil && isOn && rule.Waives(c, waiver.logic) {
 			f.Waiver = waiver
 		}
 	}
@@ -240,7 +251,8 @@ func (j *Judge) combine() Assessment {
 
 // followsFrom reports whether the toolchain would stop at the other finding first.
 func (f *Finding) followsFrom(other *Finding) bool {
-	return other.Severity >= f.Severity && slices.Contains(f.Rule.unless, other.Rule.ID)
+	isOther := func(id *doc.Node) bool { return id.Text == other.Rule.ID }
+	return other.Severity >= f.Severity && slices.ContainsFunc(f.Rule.unless, isOther)
 }
 
 func (j *Judge) parse(s *slot, fact *Fact) *parsedFact {

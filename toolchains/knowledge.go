@@ -1,15 +1,17 @@
 package toolchains
 
 import (
-	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/fact"
+	"github.com/envprobe/envprobe/toolchains/internal/rule"
+	"github.com/envprobe/envprobe/toolchains/internal/subject"
 )
 
 // DataDate is the day on which the built-in data was last checked against its sources.
@@ -20,28 +22,26 @@ var data embed.FS
 
 // Knowledge is a set of tables, rules and waivers. It never changes, and is safe for concurrent use.
 type Knowledge struct {
-	tables  map[string]func() table // read on first use: most matrices need few of them
-	rules   []*Rule
-	waivers []*Waiver
-	gpus    func() map[string]*row
-	memo    readMemo
+	catalog  *subject.Catalog
+	rules    []*Rule
+	waivers  []*Waiver
+	mistakes map[*rule.Logic]error // of the rules and waivers that are switched off
+	memo     readMemo
 }
 
 // Builtin returns the knowledge that ships with this release.
 func Builtin() *Knowledge { return builtin() }
 
 var builtin = sync.OnceValue(func() *Knowledge {
-	k := &Knowledge{tables: map[string]func() table{}}
-	for name := range tableColumns {
-		k.tables[name] = sync.OnceValue(func() table {
-			return must(table(nil).merge(name, embedded("data/"+name+".toml").Get(name)))
-		})
+	var names []string
+	for _, file := range must(fs.Glob(data, "data/*.toml")) {
+		names = append(names, strings.TrimSuffix(strings.TrimPrefix(file, "data/"), ".toml"))
 	}
-	k.gpus = sync.OnceValue(k.indexGPUs)
+	k := &Knowledge{catalog: subject.NewCatalog(names, func(name string) *doc.Node { return embedded("data/" + name + ".toml") })}
 	// Nearly every use needs these two, and reading them beside the rules shortens start-up.
 	var reading sync.WaitGroup
 	defer reading.Wait()
-	reading.Go(func() { k.table("cuda"); k.table("compiler") })
+	reading.Go(func() { k.catalog.Table("cuda"); k.catalog.Table("compiler") })
 	for _, file := range must(fs.Glob(data, "data/rules/*.toml")) {
 		for _, node := range embedded(file).Get("rule").Each() {
 			k.rules = append(k.rules, must(k.decodeRule(node, true)))
@@ -60,8 +60,6 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func (k *Knowledge) table(name string) table { return k.tables[name]() }
-
 // Extend returns k with the tables, rules and waivers of a TOML document added.
 // A rule or a row's column replaces an earlier one of the same name. Top-level
 // keys listed in foreign are the caller's to read; any other unknown key is an error.
@@ -70,21 +68,13 @@ func (k *Knowledge) Extend(file string, source []byte, foreign ...string) (*Know
 	if err != nil {
 		return nil, err
 	}
-	allowed := slices.Concat(slices.Collect(maps.Keys(tableColumns)), []string{"rule", "waive"}, foreign)
+	allowed := slices.Concat(k.catalog.Names(), []string{"rule", "waive"}, foreign)
 	if err := root.Expect("the file", allowed...); err != nil {
 		return nil, err
 	}
-	extended := &Knowledge{tables: maps.Clone(k.tables), rules: slices.Clone(k.rules), waivers: slices.Clone(k.waivers)}
-	extended.gpus = sync.OnceValue(extended.indexGPUs)
-	for _, field := range root.Fields {
-		if tableColumns[field.Key] == nil {
-			continue
-		}
-		merged, err := k.table(field.Key).merge(field.Key, field.Value)
-		if err != nil {
-			return nil, err
-		}
-		extended.tables[field.Key] = func() table { return merged }
+	extended := &Knowledge{rules: slices.Clone(k.rules), waivers: slices.Clone(k.waivers)}
+	if extended.catalog, err = k.catalog.Extended(root); err != nil {
+		return nil, err
 	}
 	if err := extended.addRules(root.Get("rule")); err != nil {
 		return nil, err
@@ -96,6 +86,7 @@ func (k *Knowledge) Extend(file string, source []byte, foreign ...string) (*Know
 		}
 		extended.waivers = append(extended.waivers, waiver)
 	}
+	extended.findMistakes()
 	return extended, nil
 }
 
@@ -139,20 +130,68 @@ func (k *Knowledge) Waivers() []*Waiver { return slices.Clone(k.waivers) }
 func (k *Knowledge) Judge(facts Facts) Assessment { return k.NewJudge().Assess(facts) }
 
 // NewestCUDA returns the newest CUDA version that the data covers.
-func (k *Knowledge) NewestCUDA() string { return k.table("cuda")[len(k.table("cuda"))-1].id }
+//
+// Deprecated: It was exported only for envprobe's own packages. Value.Known says whether the data covers a version.
+func (k *Knowledge) NewestCUDA() string { return k.catalog.NewestCUDA() }
+
+// Steps lists, oldest first, the values that fixes and suggestions choose among. A compiler or a system needs its family.
+//
+// Deprecated: It was exported only for envprobe's own packages. Use Suggest or Adviser.Fixes.
+func (k *Knowledge) Steps(key Key, family string) []string {
+	return k.catalog.Steps(fact.Key(key), family)
+}
 
 // Resolve returns what the facts say of a key, even where they only imply or suggest it, or nil.
 func (k *Knowledge) Resolve(facts Facts, key Key) *Fact {
-	c := &cell{knowledge: k}
-	for _, fact := range facts {
-		s, _ := k.readFact(fact)
-		c.given = append(c.given, namedSubject{fact.Key, s})
+	c := subject.NewCell(k.catalog, len(facts))
+	for _, f := range facts {
+		s, _ := k.readFact(f)
+		c.Give(fact.Key(f.Key), s)
 	}
-	s := c.subject(subjectKindFor(key))
-	if given := facts.Get(key); s == nil || given != nil && len(s.keys) == 1 && s.keys[0] == key {
+	s, given := c.Subject(subject.KindOf(fact.Key(key))), facts.Get(key)
+	switch {
+	case s == nil, given != nil && slices.Equal(publicKeys(s.Keys), []Key{key}):
 		return given
-	} else if len(s.keys) == 0 {
+	case len(s.Keys) == 0:
 		return nil
+	case s.IsAssumed:
+		return &Fact{Key: key, Value: s.Text, Basis: Assumed, From: string(s.Keys[0])}
 	}
-	return &Fact{Key: key, Value: s.text, Basis: cmp.Or(s.basis, Implied), From: string(s.keys[0])}
+	return &Fact{Key: key, Value: s.Text, Basis: Implied, From: string(s.Keys[0])}
+}
+
+// readFact returns the fact's subject, and the findings that the fact alone gives.
+func (k *Knowledge) readFact(f *Fact) (s *subject.Subject, problems []*Finding) {
+	raise := func(id string, severity Verdict, message string) {
+		if f.Basis != Assumed {
+			problems = append(problems, &Finding{Rule: k.Rule(id), Severity: severity, Keys: []Key{f.Key}, Message: message})
+		}
+	}
+	if o := f.Objection; o != nil && k.Rule(o.Rule) != nil {
+		raise(o.Rule, o.Severity, o.Message)
+	}
+	if f.Value == "" && f.Objection != nil { // The objection says why there is no value.
+		return nil, problems
+	}
+	key := fact.Key(f.Key)
+	s, err := k.catalog.Read(key, f.Value)
+	if err != nil {
+		raise(ruleUnreadable, Unknown, fmt.Sprintf("%s: %v", key, err))
+	}
+	if s == nil {
+		return nil, problems
+	}
+	s.Keys = []fact.Key{key}
+	if f.Basis == Assumed {
+		s.IsAssumed, s.Assumption = true, fact.Describe(key, s.Text)
+	}
+	if f.Basis == Probed {
+		k.catalog.ApplyDetails(s, key, fact.Probed.AddedTo(f.Details))
+	} else if len(f.Details) > 0 {
+		k.catalog.ApplyDetails(s, key, f.Details)
+	}
+	if s.DataGap != "" {
+		raise(ruleNotInData, Unknown, s.DataGap)
+	}
+	return s, problems
 }

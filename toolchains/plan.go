@@ -3,6 +3,9 @@ package toolchains
 import (
 	"encoding/binary"
 	"slices"
+
+	"github.com/envprobe/envprobe/internal/base/ordered"
+	"github.com/envprobe/envprobe/internal/fact"
 )
 
 // plan says which rules can apply to cells with one list of keys.
@@ -22,8 +25,8 @@ type ruleGroup struct {
 
 func (j *Judge) planFor(facts Facts) *plan {
 	j.scratch = j.scratch[:0]
-	for _, fact := range facts {
-		j.scratch = append(append(j.scratch, fact.Key...), 0)
+	for _, f := range facts {
+		j.scratch = append(append(j.scratch, f.Key...), 0)
 	}
 	if p := j.plans[string(j.scratch)]; p != nil {
 		return p
@@ -31,21 +34,22 @@ func (j *Judge) planFor(facts Facts) *plan {
 	p := &plan{slots: make([]*slot, len(facts))}
 	j.plans[string(j.scratch)] = p
 	groups := map[string]*ruleGroup{}
-	for i, fact := range facts {
-		if slices.Contains(Keys(), fact.Key) || fact.Objection != nil {
-			p.slots[i] = j.slot(fact.Key)
+	for i, f := range facts {
+		if fact.Lookup(f.Key) != nil || f.Objection != nil {
+			p.slots[i] = j.slot(f.Key)
 		}
 	}
+	has := func(key fact.Key) bool { return facts.Get(Key(key)) != nil }
 	for _, rule := range j.knowledge.rules {
-		if !rule.mayApply(facts) {
+		if j.knowledge.mistakes[rule.logic] != nil || !rule.logic.MayApply(has) {
 			continue
 		}
 		keys := j.knowledge.keysOf(rule)
 		var positions []int
 		var name []byte
-		for i, fact := range facts {
-			if slices.Contains(keys, fact.Key) {
-				positions, name, p.slots[i] = append(positions, i), binary.AppendUvarint(name, uint64(i)), j.slot(fact.Key)
+		for i, f := range facts {
+			if slices.Contains(keys, fact.Key(f.Key)) {
+				positions, name, p.slots[i] = append(positions, i), binary.AppendUvarint(name, uint64(i)), j.slot(f.Key)
 			}
 		}
 		group := groups[string(name)]
@@ -61,24 +65,13 @@ func (j *Judge) planFor(facts Facts) *plan {
 	return p
 }
 
-// mayApply is false if every case needs a subject that no fact of the cell can supply.
-func (r *Rule) mayApply(facts Facts) bool {
-	unmet := func(c *condition) bool {
-		return !c.acceptsUnset() && !slices.ContainsFunc(facts, func(f *Fact) bool {
-			return slices.Contains(c.path.subject.suppliedBy, f.Key)
-		})
-	}
-	return !slices.ContainsFunc(r.shared, unmet) &&
-		slices.ContainsFunc(r.cases, func(c ruleCase) bool { return !slices.ContainsFunc(c.conditions, unmet) })
-}
-
 // keysOf lists the facts that can change a rule's findings, or whether they are waived.
-func (k *Knowledge) keysOf(rule *Rule) []Key {
-	reader := Rule{dependsOn: rule.dependsOn}
+func (k *Knowledge) keysOf(r *Rule) []fact.Key {
+	keys := r.logic.DependsOn
 	for _, waiver := range k.waivers {
-		if waiver.Rule == rule.ID {
-			reader.reads(waiver.conditions)
+		if waiver.Rule == r.ID {
+			keys = ordered.Union(keys, waiver.logic.DependsOn)
 		}
 	}
-	return reader.dependsOn
+	return keys
 }

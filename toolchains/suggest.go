@@ -3,6 +3,10 @@ package toolchains
 import (
 	"maps"
 	"slices"
+
+	"github.com/envprobe/envprobe/internal/fact"
+	"github.com/envprobe/envprobe/toolchains/internal/subject"
+	"github.com/envprobe/envprobe/toolchains/internal/version"
 )
 
 // Suggestion lists values that work together: any one for each key gives a cell that doesn't fail.
@@ -39,12 +43,12 @@ type suggester struct {
 	judge *Judge
 	facts Facts
 	base  Assessment
-	given *cell
+	given *subject.Cell
 }
 
 func (s *suggester) isOpen(key Key) bool {
-	subject := s.given.get(key)
-	return s.facts.Get(key) == nil && (subject == nil || subject.basis == Assumed)
+	given := s.given.Get(fact.Key(key))
+	return s.facts.Get(key) == nil && (given == nil || given.IsAssumed)
 }
 
 func (s *suggester) assess(changes []*Fact) Assessment {
@@ -84,7 +88,7 @@ func (s *suggester) search(allowed tolerance) (suggestions []Suggestion) {
 		return nil
 	}
 	var previous Suggestion
-	for _, toolkit := range factsOf(CUDA, k.table("cuda").ids()) {
+	for _, toolkit := range factsOf(CUDA, k.Steps(CUDA, "")) {
 		works := s.worksWith([]*Fact{toolkit}, allowed)
 		if !works(toolkit) {
 			continue
@@ -107,18 +111,18 @@ func (s *suggester) search(allowed tolerance) (suggestions []Suggestion) {
 
 // suggestWith keeps, key by key, the values that work beside every value kept before.
 // Rules read at most two of these keys, so pairs that work make whole cells that work.
-func (k *Knowledge) suggestWith(toolkit []*Fact, given *cell, isOpen func(Key) bool, works func(...*Fact) bool) Suggestion {
-	compilers := slices.Concat(k.compilerLadder("gcc"), k.compilerLadder("clang"))
-	switch given.get(OS).first().columns["kind"].name {
+func (k *Knowledge) suggestWith(toolkit []*Fact, given *subject.Cell, isOpen func(Key) bool, works func(...*Fact) bool) Suggestion {
+	compilers := slices.Concat(k.Steps(Compiler, "gcc"), k.Steps(Compiler, "clang"))
+	switch given.Get(fact.OS).First().Columns["kind"].Name {
 	case "windows":
-		compilers = k.compilerLadder("msvc")
+		compilers = k.Steps(Compiler, "msvc")
 	case "macos":
-		compilers = k.compilerLadder("apple-clang")
+		compilers = k.Steps(Compiler, "apple-clang")
 	}
-	hasCUDA := toolkit != nil || given.get(CUDA) != nil
+	hasCUDA := toolkit != nil || given.Get(fact.CUDA) != nil
 	candidates := map[Key][]string{Compiler: compilers}
 	if hasCUDA {
-		candidates[Driver], candidates[Torch] = k.driverLadder(), k.torchLadder(true)
+		candidates[Driver], candidates[Torch] = k.Steps(Driver, ""), k.Steps(Torch, subject.Flavoured)
 	}
 	if !isOpen(Compiler) {
 		candidates[Std] = k.Steps(Std, "")
@@ -153,15 +157,17 @@ func factsOf(key Key, texts []string) []*Fact {
 }
 
 // DescribeRange words some of a key's values briefly: "gcc 9 to 14, clang 16 to 19", "570 or newer".
+//
+// Deprecated: It was exported only for envprobe's own packages. A Suggestion lists the values themselves.
 func (k *Knowledge) DescribeRange(key Key, texts []string) []string {
 	var phrases []string
 	for len(texts) > 0 {
 		first, _ := k.Read(key, texts[0])
-		_, flavour := splitFlavour(texts[0])
+		_, flavour := subject.SplitFlavour(texts[0])
 		if flavour != "" {
-			first.Name = flavoured
+			first.Name = subject.Flavoured
 		}
-		steps := slices.DeleteFunc(k.Steps(key, first.Name), func(step string) bool { _, other := splitFlavour(step); return other != flavour })
+		steps := slices.DeleteFunc(k.Steps(key, first.Name), func(step string) bool { _, other := subject.SplitFlavour(step); return other != flavour })
 		last := slices.Index(steps, texts[0])
 		start := texts[0]
 		texts = slices.Clone(texts[1:])
@@ -174,8 +180,8 @@ func (k *Knowledge) DescribeRange(key Key, texts []string) []string {
 		case key == Driver && last == len(steps)-1:
 			phrases = append(phrases, start+" or newer")
 		default:
-			_, end := splitName(steps[last])
-			start, _ = splitFlavour(start)
+			_, end := version.SplitName(steps[last])
+			start, _ = subject.SplitFlavour(start)
 			phrases = append(phrases, start+" to "+end)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/envprobe/envprobe/internal/base/ordered"
 	"github.com/envprobe/envprobe/internal/fact/gpulist"
 )
 
@@ -38,7 +39,7 @@ func (j *Judge) assessOnEach(facts Facts, gpus []*Fact) Assessment {
 	for _, gpu := range gpus {
 		one := j.assess(facts.With(gpu))
 		oneWorks = oneWorks || !slices.ContainsFunc(one.Findings, failsOnGPU)
-		all.Findings, all.Notes = union(all.Findings, one.Findings), union(all.Notes, one.Notes)
+		all.Findings, all.Notes = ordered.Union(all.Findings, one.Findings), ordered.Union(all.Notes, one.Notes)
 	}
 	for i, f := range all.Findings {
 		if oneWorks && failsOnGPU(f) {

@@ -1,13 +1,16 @@
-package toolchains
+package rule
 
 import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/envprobe/envprobe/toolchains/internal/subject"
+	"github.com/envprobe/envprobe/toolchains/internal/version"
 )
 
 // render fills in {subject} and {subject.column}; {x+1} adds one. Other braces stay as they are.
-func (w *world) render(c *cell, template string, items []string) string {
+func (w *Evaluator) render(c *subject.Cell, template string, items []string) string {
 	var out strings.Builder
 	for {
 		before, rest, opened := strings.Cut(template, "{")
@@ -18,32 +21,32 @@ func (w *world) render(c *cell, template string, items []string) string {
 		reference, plusOne := strings.CutSuffix(name, "+1")
 		p := parsePath(reference)
 		v, found := w.lookup(&p)
-		if !slices.ContainsFunc(w.kinds, p.subject.is) {
-			v, found = c.world([]*subjectKind{p.subject}).lookup(&p)
+		if !slices.ContainsFunc(w.kinds, p.subject.Is) {
+			v, found = newEvaluator(c, []*subject.Kind{p.subject}).lookup(&p)
 		}
-		switch s := c.subject(p.subject); {
+		switch s := c.Subject(p.subject); {
 		case found == 0:
-			v.text = "{" + name + "}"
+			v.Text = "{" + name + "}"
 		case plusOne:
-			v.text = strconv.Itoa(v.span.major() + 1)
-		case p.column == "" && s.isList && len(items) > 0:
-			v.text = strings.Join(items, ", ")
-		case p.column == "" && !s.isList:
-			v.text = s.text
+			v.Text = strconv.Itoa(v.Span.Major() + 1)
+		case p.column == "" && s.IsList && len(items) > 0:
+			v.Text = strings.Join(items, ", ")
+		case p.column == "" && !s.IsList:
+			v.Text = s.Text
 		}
-		out.WriteString(before + v.text)
+		out.WriteString(before + v.Text)
 		template = after
 	}
 }
 
 // caveat says why a finding is less certain than its sentence.
-func (w *world) caveat(h *hit) string {
+func (w *Evaluator) caveat(h *hit) string {
 	switch assumed := w.assumedAmong(h.match.used); {
-	case h.ruleCase.severity < Warn:
+	case h.ruleCase.Severity < Warn:
 		return ""
 	case assumed != nil:
-		return " (assuming " + assumed.assumption + ")"
-	case h.match.truth == sometimes:
+		return " (assuming " + assumed.Assumption + ")"
+	case h.match.truth == version.Sometimes:
 		return " (it depends on the exact release)"
 	case h.match.unverified:
 		return " (not certain: this rests on an unverified or guessed value)"

@@ -1,0 +1,146 @@
+package subject
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/ordered"
+	"github.com/envprobe/envprobe/internal/fact"
+	"github.com/envprobe/envprobe/toolchains/internal/table"
+)
+
+// form is how one kind of value is read, which columns a rule may ask of it, and which values neighbour it.
+type form struct {
+	read     func(k *Catalog, text string) (*Subject, error) // It gets lower-case text, and returns nil for "none".
+	table    string                                          // whose columns a value has
+	computed string                                          // the further columns that reading or a probe adds
+	steps    func(k *Catalog, family string) []string
+}
+
+// formOf returns the form of a declared fact.
+func formOf(declared *fact.Declaration) form {
+	const targetColumns = "id base suffix machine ptx unlisted_before"
+	switch declared.Form {
+	case fact.Toolkit:
+		return form{(*Catalog).readCUDA, "cuda", "release major pinned flavour_hint", idsOf("cuda")}
+	case fact.CompilerName:
+		return form{(*Catalog).readCompiler, "compiler", "headers gcc_installation unreleased", (*Catalog).compilerLadder}
+	case fact.CUDACompilerName:
+		return form{read: (*Catalog).readCUDACompiler}
+	case fact.Standard:
+		return form{(*Catalog).readStd, "std", "spelling flag", anyFamily((*Catalog).standardLadder)}
+	case fact.Targets:
+		return form{(*Catalog).readArch, "arch", targetColumns + " keyword", nil}
+	case fact.CXXLibrary:
+		return form{(*Catalog).readLibstdcxx, "", "glibcxx pinned", anyFamily((*Catalog).libstdcxxLadder)}
+	case fact.CLibrary:
+		return form{read: (*Catalog).readGlibc, steps: versionsIn("os", "glibc")}
+	case fact.System:
+		return form{(*Catalog).readOS, "os", "", (*Catalog).systemLadder}
+	case fact.ImageName:
+		return form{read: (*Catalog).readImage, table: "image"}
+	case fact.CPUName:
+		return form{read: (*Catalog).readCPU}
+	case fact.Switch:
+		return form{read: (*Catalog).readSwitch}
+	case fact.ABI:
+		return form{read: (*Catalog).readABI, steps: func(*Catalog, string) []string { return []string{"0", "1"} }}
+	case fact.PythonVersion:
+		return form{(*Catalog).readPython, "", "free_threaded", versionsIn("torch", "python_min", "python_max")}
+	case fact.TorchVersion:
+		return form{(*Catalog).readTorch, "torch", "flavour cuda cuda_major driver_min unlisted", (*Catalog).torchLadder}
+	case fact.CuDNNVersion:
+		return form{(*Catalog).readCuDNN, "cudnn", "", idsOf("cudnn")}
+	case fact.DriverVersion:
+		return form{(*Catalog).readDriver, "driver", "", anyFamily((*Catalog).driverLadder)}
+	case fact.GPUName:
+		return form{(*Catalog).readGPU, "arch", targetColumns + " class sm", nil}
+	case fact.CompatVersion:
+		return form{read: (*Catalog).readCompat}
+	}
+	name := string(declared.Key)
+	read := func(k *Catalog, text string) (*Subject, error) { return k.readPlainVersion(declared, text) }
+	return form{read: read, table: name, steps: idsOf(name)}
+}
+
+// Read understands a fact's text. It returns nil for "none".
+func (k *Catalog) Read(key fact.Key, text string) (*Subject, error) {
+	declared := fact.Lookup(key)
+	if declared == nil {
+		return single(table.Scalar(text), nil), nil
+	}
+	text = strings.ToLower(strings.Join(strings.Fields(strings.Trim(text, " \t\n,;")), " "))
+	if text == "" {
+		return nil, nil
+	}
+	return formOf(declared).read(k, text)
+}
+
+// readPlainVersion serves every fact that is only a version. It has the columns of the last row at or before it.
+func (k *Catalog) readPlainVersion(declared *fact.Declaration, text string) (*Subject, error) {
+	if IsNone(text) {
+		return nil, nil
+	}
+	name := string(declared.Key)
+	v, _, ok := readVersion(text, name)
+	if !ok {
+		return nil, malformed(text, "a version", strings.Join(declared.Examples, " or "))
+	}
+	s, releases := single(v, nil), k.Table(name)
+	if release := releases.Latest("", v.Span.First); release != nil {
+		s.Readings[0].Columns = release.Columns
+		if release == releases[len(releases)-1] && v.Span.First > release.Span.Last && k.schema(name).IsComplete {
+			s.DataGap = "the data ends at " + fact.Describe(declared.Key, release.ID) + ", before " + v.Text
+		}
+	}
+	return s, nil
+}
+
+// Steps lists, oldest first, the values that fixes and suggestions choose among. A compiler or a system needs its family.
+func (k *Catalog) Steps(key fact.Key, family string) []string {
+	declared := fact.Lookup(key)
+	if declared == nil || declared.IsProbed || formOf(declared).steps == nil {
+		return nil
+	}
+	return formOf(declared).steps(k, family)
+}
+
+// ColumnsOf lists the columns that a rule may ask of a subject.
+func (k *Catalog) ColumnsOf(kind *Kind) []string {
+	names := []string{string(fact.Probed), string(fact.BesideConda), string(fact.OwnRuntime), string(fact.OnlyForTorch)}
+	declared := fact.Lookup(kind.ReadsAs())
+	if kind.Name == driverCUDA {
+		names = append(names, "ptx")
+	}
+	if declared == nil {
+		return names
+	}
+	f := formOf(declared)
+	return slices.Concat(k.schema(f.table).Names(), strings.Fields(f.computed), names)
+}
+
+func anyFamily(steps func(*Catalog) []string) func(*Catalog, string) []string {
+	return func(k *Catalog, _ string) []string { return steps(k) }
+}
+
+func idsOf(tableName string) func(*Catalog, string) []string {
+	return func(k *Catalog, _ string) []string { return k.Table(tableName).IDs() }
+}
+
+// versionsIn lists every version that the columns of a table hold.
+func versionsIn(tableName string, columnNames ...string) func(*Catalog, string) []string {
+	return func(k *Catalog, _ string) (steps []string) {
+		for _, r := range k.Table(tableName) {
+			for _, name := range columnNames {
+				if text := r.Columns[name].Text; text != "" {
+					steps = ordered.Union(steps, []string{text})
+				}
+			}
+		}
+		slices.SortStableFunc(steps, func(a, b string) int {
+			return cmp.Compare(table.Scalar(a).Span.First, table.Scalar(b).Span.First)
+		})
+		return steps
+	}
+}

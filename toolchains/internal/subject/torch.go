@@ -1,0 +1,195 @@
+package subject
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/fact"
+	"github.com/envprobe/envprobe/toolchains/internal/table"
+	"github.com/envprobe/envprobe/toolchains/internal/version"
+)
+
+func (k *Catalog) readPython(text string) (*Subject, error) {
+	if IsNone(text) {
+		return nil, nil
+	}
+	version, freeThreaded := strings.CutSuffix(text, "t")
+	v, parts, ok := readVersion(version, "python", "py", "cp", "cpython", "pypy")
+	if ok && len(parts) == 1 && len(v.Text) > 1 { // cp311
+		v = table.Scalar(v.Text[:1] + "." + v.Text[1:])
+	}
+	if !ok || v.Span.Major() < 2 || v.Span.Major() > 4 {
+		return nil, malformed(text, "a Python version", "3.12 or 3.14t")
+	}
+	if freeThreaded {
+		v.Text += "t"
+		return single(v, table.Columns{"free_threaded": table.Scalar("true")}), nil
+	}
+	return single(v, nil), nil
+}
+
+func (k *Catalog) readTorch(text string) (*Subject, error) {
+	switch text {
+	case "none":
+		return nil, nil
+	case "nightly", "latest", "stable":
+		s := single(table.Scalar(text), nil)
+		s.DataGap = fmt.Sprintf("torch %q names no version", text)
+		return s, nil
+	}
+	number, flavour := SplitFlavour(text)
+	v, parts, ok := readVersion(number, "torch", "pytorch")
+	if !ok || parts[0] > 9 {
+		return nil, malformed(text, "a PyTorch version", "2.8.0 or 2.8.0+cu128")
+	}
+	releases := k.Table("torch")
+	release := releases.Holding("", v.Span)
+	s := single(v, table.Columns{})
+	c := floorsBefore(releases, v.Span)
+	if release != nil {
+		c = release.Columns.Over(c)
+	} else if newest := releases[len(releases)-1]; v.Span.First > newest.Span.Last {
+		s.DataGap = fmt.Sprintf("the data ends at torch %s, before %s", newest.ID, v.Text)
+	}
+	if flavour != "" {
+		s.Text += "+" + flavour
+		c = k.flavourColumns(release, flavour).Over(c)
+	}
+	// A nightly or a vendor's build need not be what the release became.
+	if _, number := version.SplitName(number); number != v.Text && !strings.HasSuffix(number, "x") && !strings.HasSuffix(number, "*") {
+		for name, column := range c {
+			column.Unverified = !strings.HasPrefix(name, "cuda") && !strings.HasSuffix(name, "driver_min")
+			c[name] = column
+		}
+	}
+	s.Readings[0].Columns = c
+	return s, nil
+}
+
+// floorsBefore returns the floors that older releases prove, since PyTorch never lowers one.
+func floorsBefore(releases table.Table, version version.Span) table.Columns {
+	floors := table.Columns{}
+	for _, release := range releases {
+		for _, name := range []string{"python_min", "std_min"} {
+			if floor, ok := release.Columns[name]; ok && release.Span.Last < version.First {
+				floors[name] = floor
+			}
+		}
+	}
+	return floors
+}
+
+func SplitFlavour(text string) (version, flavour string) {
+	version, flavour, _ = strings.Cut(text, "+")
+	return version, flavour
+}
+
+func (k *Catalog) flavourColumns(release *table.Row, flavour string) table.Columns {
+	flavour, _, _ = strings.Cut(flavour, ".") // cpu.cxx11.abi
+	c := table.Columns{"flavour": table.Scalar(flavour)}
+	if !strings.HasPrefix(flavour, "cu") {
+		return c
+	}
+	toolkit, _ := k.readCUDA(flavour)
+	if toolkit == nil {
+		return c
+	}
+	for column, from := range map[string]string{"cuda": "release", "cuda_major": "major", "driver_min": "driver_min"} {
+		if v, ok := toolkit.First().Columns[from]; ok {
+			c[column] = v
+		}
+	}
+	if release == nil {
+		return c
+	}
+	if variant := release.Variants.Get(flavour); variant != nil {
+		return c.Over(variant.Columns)
+	}
+	c["unlisted"] = table.Scalar(flavour)
+	return c
+}
+
+// deriveTorch guesses the flavour of a bare version. What the guess brings cannot block.
+func deriveTorch(c *Cell) *Subject {
+	torch, ok := find(c.given, fact.Torch)
+	if !ok {
+		torch = c.Get(fact.Image).part(fact.Torch)
+	}
+	own := torch.First()
+	if own.Columns["flavour"].Text != "" || own.Columns[string(fact.Probed)].Text != "" || !own.Span.IsSet() {
+		return torch
+	}
+	release := c.knowledge.Table("torch").Holding("", own.Span)
+	if release == nil || len(release.Variants) == 0 {
+		return torch
+	}
+	toolkit, abi := c.Get(fact.CUDA).First().Columns, c.Get(fact.CXX11ABI).First()
+	// Each test outweighs all those after it.
+	fitness := func(variant *table.Row) (score int) {
+		major, minor := variant.Span.Major()/10, variant.Span.Major()%10 // cu126
+		for _, fits := range []bool{
+			major == toolkit["major"].Span.Major(),
+			variant.Columns["abi"].Text == abi.Text,
+			version.Of(major, minor).First <= toolkit["release"].Span.First,
+			toolkit == nil && variant.ID == release.Columns["default"].Name,
+		} {
+			score *= 2
+			if fits {
+				score++
+			}
+		}
+		return score
+	}
+	newestFirst := slices.Clone(release.Variants)
+	slices.Reverse(newestFirst)
+	best := slices.MaxFunc(newestFirst, func(a, b *table.Row) int { return cmp.Compare(fitness(a), fitness(b)) }).ID
+	guessed := *torch
+	guess := c.knowledge.flavourColumns(release, cmp.Or(toolkit["flavour_hint"].Text, best)).Unverified()
+	guessed.Readings = []Reading{{own.Value, guess.Over(own.Columns)}}
+	return &guessed
+}
+
+func deriveTorchKernel(c *Cell) *Subject {
+	torch, cpu, gpu := c.Get(fact.Torch), c.Get(fact.CPU), c.Get(fact.GPU)
+	wheel := torch.First().Columns
+	// The data describes the wheels for x86-64, and a Jetson is never that.
+	if cpu != nil && cpu.Text != "x86_64" || gpu.First().Columns["class"].Name == "jetson" {
+		return nil
+	}
+	targets, err := c.knowledge.readArch(wheel["archs"].Text)
+	if err != nil || targets == nil {
+		return nil
+	}
+	targets.Readings[0].Unverified = wheel["archs"].Unverified
+	kernel := kernelFor(gpu, targets.from(torch))
+	system := cmp.Or(c.Get(fact.RunOS), c.Get(fact.OS))
+	onWindows := system.First().Name == "windows"
+	mayGoFurtherBack := wheel["older_gpus_on_windows"].Name == "true" && gpu.First().Span.First < targets.First().Span.First
+	switch {
+	case mayGoFurtherBack && onWindows:
+		return nil
+	case mayGoFurtherBack && system == nil:
+		return kernel.assuming("that it runs on Linux")
+	case onWindows && wheel["same_gpus_on_windows"].Name != "true" && kernel.First().Name == "none":
+		return kernel.assuming("that the Windows wheel has the targets of the Linux one")
+	}
+	return kernel
+}
+
+// Flavoured is the family of the torch versions that name a flavour.
+const Flavoured = "+cu"
+
+func (k *Catalog) torchLadder(family string) []string {
+	if family != Flavoured {
+		return k.Table("torch").IDs()
+	}
+	var steps []string
+	for _, release := range k.Table("torch") {
+		for _, flavour := range release.Variants {
+			steps = append(steps, release.ID+"+"+flavour.ID)
+		}
+	}
+	return steps
+}
