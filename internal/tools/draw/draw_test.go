@@ -87,3 +87,14 @@ func TestASampleIsSeededAndAThirdOfItIsAtTheEdges(t *testing.T) {
 		t.Error("the seed does not decide the cells")
 	}
 }
+
+func TestTheRulesAgreeWithTheRecordedCorners(t *testing.T) {
+	builds, err := cases.Read("../../../fixtures/builds/corners.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	score := cases.Judge(toolchains.Builtin(), builds)
+	for _, build := range slices.Concat(score.FalseBlocks, score.Missed, score.OnlyWarned) {
+		t.Errorf("the verdict differs from the build, which is a %s: %s", build.Outcome, build)
+	}
+}
