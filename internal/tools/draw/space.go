@@ -42,7 +42,8 @@ func spaces() []space {
 	glibc := axis{key: toolchains.Glibc, steps: sysroots}
 	target := axis{key: toolchains.Arch, steps: targets, everyStep: true}
 	cudaStd := axis{key: toolchains.Std, steps: []string{"", "03", "11", "14", "17", "20"}, everyStep: true}
-	hostStd := axis{key: toolchains.Std, steps: append([]string{""}, prefixed("c++", strings.Fields("03 11 14 17 2a 20 2b 23 26"))...), everyStep: true}
+	flags := prefixed("c++", strings.Fields("03 11 14 17 2a 20 2b 23 26"))
+	hostStd := axis{key: toolchains.Std, steps: append([]string{""}, flags...), everyStep: true}
 	return []space{
 		{axes: []axis{gcc, hostStd}},
 		{axes: []axis{clang, library, hostStd}},
@@ -53,7 +54,10 @@ func spaces() []space {
 		{axes: []axis{toolkit, {key: toolchains.Std, steps: []string{"20", "23", "26"}}}, fixed: cell{toolchains.Compiler: "gcc 11.4"}},
 		{axes: []axis{toolkit, target}, fixed: cell{toolchains.Std: "17", toolchains.Compiler: "gcc 11.4"}},
 		{axes: []axis{clangToolkit, clang, library, cudaStd}, fixed: cell{toolchains.CUDACompiler: "clang"}},
-		{axes: []axis{clangToolkit, clang, target}, fixed: cell{toolchains.CUDACompiler: "clang", toolchains.Std: "17", toolchains.Libstdcxx: "11.4"}},
+		{
+			axes:  []axis{clangToolkit, clang, target},
+			fixed: cell{toolchains.CUDACompiler: "clang", toolchains.Std: "17", toolchains.Libstdcxx: "11.4"},
+		},
 	}
 }
 
