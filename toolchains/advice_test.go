@@ -12,13 +12,25 @@ import (
 )
 
 var pool = map[toolchains.Key]string{
-	toolchains.CUDA: "10.2|11.2|11.5|11.8|12|12.1|12.4.1|12.8|13.0|13.2|14.0|none", toolchains.CUDACompiler: "nvcc|clang",
-	toolchains.Compiler: "gcc 7|gcc 9|gcc 10|gcc 11.4|gcc 13|gcc 14|gcc 16|clang 12|clang 15|clang 18|clang 22|msvc 19.29|msvc 19.44|gcc",
-	toolchains.CUDAHost: "gcc 12|gcc 15|clang 20", toolchains.Std: "14|17|c++20|23", toolchains.Arch: "35|70;80|8.0 9.0|90a|120|75-virtual",
-	toolchains.Libstdcxx: "11|13|15", toolchains.Glibc: "2.17|2.41|2.43", toolchains.AllowUnsupported: "true|false",
-	toolchains.OS: "ubuntu 22.04|ubuntu 25.10|rocky 8|windows 2022", toolchains.Image: "nvidia/cuda:12.1.1-devel-ubuntu22.04|gcc:15",
-	toolchains.Driver: "470.57.02|535|570.26|590.44.01", toolchains.GPU: "K80|V100|A10G|H100|RTX 5090", toolchains.CuDNN: "8.6|9.13",
-	toolchains.Torch: "2.1.0+cu121|2.6.0|2.9.0+cu130", toolchains.Python: "3.8|3.13", toolchains.CXX11ABI: "0|1", toolchains.RunOS: "centos 7|debian 12",
+	toolchains.CUDA:         "10.2|11.2|11.5|11.8|12|12.1|12.4.1|12.8|13.0|13.2|14.0|none",
+	toolchains.CUDACompiler: "nvcc|clang",
+	toolchains.Compiler: "gcc 7|gcc 9|gcc 10|gcc 11.4|gcc 13|gcc 14|gcc 16|clang 12|clang 15|clang 18|clang " +
+		"22|msvc 19.29|msvc 19.44|gcc",
+	toolchains.CUDAHost:         "gcc 12|gcc 15|clang 20",
+	toolchains.Std:              "14|17|c++20|23",
+	toolchains.Arch:             "35|70;80|8.0 9.0|90a|120|75-virtual",
+	toolchains.Libstdcxx:        "11|13|15",
+	toolchains.Glibc:            "2.17|2.41|2.43",
+	toolchains.AllowUnsupported: "true|false",
+	toolchains.OS:               "ubuntu 22.04|ubuntu 25.10|rocky 8|windows 2022",
+	toolchains.Image:            "nvidia/cuda:12.1.1-devel-ubuntu22.04|gcc:15",
+	toolchains.Driver:           "470.57.02|535|570.26|590.44.01",
+	toolchains.GPU:              "K80|V100|A10G|H100|RTX 5090",
+	toolchains.CuDNN:            "8.6|9.13",
+	toolchains.Torch:            "2.1.0+cu121|2.6.0|2.9.0+cu130",
+	toolchains.Python:           "3.8|3.13",
+	toolchains.CXX11ABI:         "0|1",
+	toolchains.RunOS:            "centos 7|debian 12",
 }
 
 func drawCell(t *rapid.T, most int) (facts toolchains.Facts) {
@@ -66,11 +78,12 @@ func fixesOf(t *testing.T, text string, preferred map[toolchains.Key][]string) [
 
 func TestFixWording(t *testing.T) {
 	for text, want := range map[string]string{
-		"cuda=12.4 compiler=gcc-14":                                           "gcc 13 or older, or CUDA 12.8 or newer",
-		"cuda=12.4 compiler=gcc-14 std=20":                                    "gcc 10 to 13, or CUDA 12.8 or newer",
-		"cuda=12.4 compiler=gcc-15 glibc=2.43":                                "CUDA 13.2 or newer",
-		"cuda=12.4 driver=470.57.02":                                          "driver 550 or newer, or CUDA 11.4 or older",
-		"cuda=11.8 arch=120 compiler=msvc-19.44 gpu=sm_120 torch=2.7.0+cu118": "one change isn't enough: CUDA 12.8 with torch 2.7+cu128",
+		"cuda=12.4 compiler=gcc-14":            "gcc 13 or older, or CUDA 12.8 or newer",
+		"cuda=12.4 compiler=gcc-14 std=20":     "gcc 10 to 13, or CUDA 12.8 or newer",
+		"cuda=12.4 compiler=gcc-15 glibc=2.43": "CUDA 13.2 or newer",
+		"cuda=12.4 driver=470.57.02":           "driver 550 or newer, or CUDA 11.4 or older",
+		"cuda=11.8 arch=120 compiler=msvc-19.44 gpu=sm_120 torch=2.7.0+cu118": "one change isn't enough: CUDA 12.8 with " +
+			"torch 2.7+cu128",
 	} {
 		if got := toolchains.DescribeFixes(fixesOf(t, text, nil)); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
@@ -140,4 +153,15 @@ func TestAJudgeAgreesWithAFreshOne(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFixBreaksNoSibling(t *testing.T) {
+	facts, sibling := cell(t, "cuda=12.6 compiler=gcc-15"), cell(t, "cuda=12.6 compiler=gcc-15 arch=70")
+	finding := toolchains.Builtin().Judge(facts).Findings[0]
+	alone := toolchains.DescribeFixes(toolchains.Builtin().NewAdviser(nil).Fixes(finding, facts))
+	beside := toolchains.DescribeFixes(toolchains.Builtin().NewAdviser(nil).Fixes(finding, facts, sibling))
+	if !strings.Contains(alone, "CUDA 13.0") || strings.Contains(beside, "CUDA 13") ||
+		!strings.Contains(beside, "gcc 13") {
+		t.Errorf("the fix is %q alone, and %q beside a cell for sm_70", alone, beside)
+	}
 }

@@ -208,7 +208,11 @@ func (a Assessment) has(rule *Rule) bool {
 // gains returns the worst severity that a has and before had not, rule by rule.
 func (a Assessment) gains(before Assessment) (worst Verdict) {
 	for _, f := range a.Findings {
-		if f.Waiver == nil && !slices.ContainsFunc(before.Findings, func(old *Finding) bool { return old.Rule == f.Rule && old.Severity >= f.Severity }) {
+		if f.Waiver == nil &&
+			!slices.ContainsFunc(
+				before.Findings,
+				func(old *Finding) bool { return old.Rule == f.Rule && old.Severity >= f.Severity },
+			) {
 			worst = max(worst, f.Severity)
 		}
 	}
@@ -291,7 +295,7 @@ func (s *search) nearestFirst(steps []*Fact, here int) []int {
 	distance := func(i int) int {
 		d := max(2*(i-here), 2*(here-i)-1) // It counts half steps, so that the newer neighbour wins a tie.
 		if !slices.Contains(s.preferred[steps[i].Key], steps[i].Value) {
-			d += 4 // a value that the matrix has wins over one that is a step or two nearer
+			d += 4 // A value that the matrix has wins over one that is a step or two nearer.
 		}
 		return d
 	}

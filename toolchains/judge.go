@@ -67,9 +67,17 @@ type outcome struct {
 // NewJudge returns a Judge that applies k.
 func (k *Knowledge) NewJudge() *Judge {
 	return &Judge{
-		knowledge: k, slots: map[Key]*slot{}, plans: map[string]*plan{},
-		findings: map[findingIdentity]*Finding{}, applied: map[*Rule]bool{}, gpusOf: map[*Fact][]*Fact{},
-		nothingApplied: &Finding{Rule: k.Rule(ruleNothingApplied), Severity: Unknown, Message: "no rule applies to these facts"},
+		knowledge: k,
+		slots:     map[Key]*slot{},
+		plans:     map[string]*plan{},
+		findings:  map[findingIdentity]*Finding{},
+		applied:   map[*Rule]bool{},
+		gpusOf:    map[*Fact][]*Fact{},
+		nothingApplied: &Finding{
+			Rule:     k.Rule(ruleNothingApplied),
+			Severity: Unknown,
+			Message:  "no rule applies to these facts",
+		},
 	}
 }
 

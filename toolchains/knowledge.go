@@ -37,7 +37,9 @@ var builtin = sync.OnceValue(func() *Knowledge {
 	for _, file := range must(fs.Glob(data, "data/*.toml")) {
 		names = append(names, strings.TrimSuffix(strings.TrimPrefix(file, "data/"), ".toml"))
 	}
-	k := &Knowledge{catalog: subject.NewCatalog(names, func(name string) *doc.Node { return embedded("data/" + name + ".toml") })}
+	k := &Knowledge{
+		catalog: subject.NewCatalog(names, func(name string) *doc.Node { return embedded("data/" + name + ".toml") }),
+	}
 	// Nearly every use needs these two, and reading them beside the rules shortens start-up.
 	var reading sync.WaitGroup
 	defer reading.Wait()
@@ -134,7 +136,8 @@ func (k *Knowledge) Judge(facts Facts) Assessment { return k.NewJudge().Assess(f
 // Deprecated: It was exported only for envprobe's own packages. Value.Known says whether the data covers a version.
 func (k *Knowledge) NewestCUDA() string { return k.catalog.NewestCUDA() }
 
-// Steps lists, oldest first, the values that fixes and suggestions choose among. A compiler or a system needs its family.
+// Steps lists, oldest first, the values that fixes and suggestions choose among.
+// A compiler or a system needs its family.
 //
 // Deprecated: It was exported only for envprobe's own packages. Use Suggest or Adviser.Fixes.
 func (k *Knowledge) Steps(key Key, family string) []string {

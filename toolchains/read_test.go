@@ -33,23 +33,32 @@ func cell(t testing.TB, text string) (facts toolchains.Facts) {
 
 func TestSpellings(t *testing.T) {
 	for key, meanings := range map[toolchains.Key]map[string]string{
-		toolchains.CUDA: {"12.4": "12.4|v12.4|CUDA 12.4|12_4|cu124|124|cuda-12.4| 12.4, |12.4.x", "12": "12|12.X|cu12", "12.4.131": "V12.4.131", "": "none|None|cpu",
+		toolchains.CUDA: {"12.4": "12.4|v12.4|CUDA 12.4|12_4|cu124|124|cuda-12.4| 12.4, |12.4.x", "12": "12|12.X|cu12",
+			"12.4.131": "V12.4.131", "": "none|None|cpu",
 			"12.4.1": "12.4 Update 1|CUDA 12.4 update 1|12.4u1|cuda/12.4.1", "10.1": "10.1 Update 2"},
 		toolchains.Compiler: {
-			"gcc 13": "gcc 13|g++-13|gcc@13|GCC13|/usr/bin/x86_64-linux-gnu-g++-13|gcc-toolset-13", "gcc 13.2.0": "gcc 13.2.0-23ubuntu4",
-			"clang 17": "clang17|clang++-17|llvm 17", "apple-clang 16": "apple-clang 16|AppleClang 16", "gcc": "g++",
-			"msvc 19.44": "msvc 19.44|msvc14.44|cl 1944|MSVC 17.14", "msvc 2022": "msvc2022|v143|Visual Studio 17 2022|msvc-14.3|vc143|msvc v143|msvc-143",
-			"msvc 2019": "msvc-14.2|vc142|vs2019|vs 16", "msvc 19.16": "vs 15.9|msvc 1916", "msvc 19.20": "vs 16.0", "msvc 19.50": "vs 18.0",
-			"msvc 19.4x": "msvc 194|msvc 14.4|msvc 19.4", "msvc 2026": "vs 18.3|msvc-14.5", "msvc 2013": "msvc-12.0", "msvc 18.0": "cl 18.00",
-			"msvc 19.29.30154": "Microsoft (R) C/C++ Optimizing Compiler Version 19.29.30154 for x64", "msvc 19.38": "msvc 14.38.33130",
-			"gcc 12.3.0": "gcc/12.3.0|GCC/12.3.0|GCCcore/12.3.0|compilers/gcc/12.3.0-xyz|g++ (GCC) 12.3.0|gcc version 12.3.0 (GCC)|" +
+			"gcc 13":     "gcc 13|g++-13|gcc@13|GCC13|/usr/bin/x86_64-linux-gnu-g++-13|gcc-toolset-13",
+			"gcc 13.2.0": "gcc 13.2.0-23ubuntu4",
+			"clang 17":   "clang17|clang++-17|llvm 17", "apple-clang 16": "apple-clang 16|AppleClang 16", "gcc": "g++",
+			"msvc 19.44": "msvc 19.44|msvc14.44|cl 1944|MSVC 17.14",
+			"msvc 2022":  "msvc2022|v143|Visual Studio 17 2022|msvc-14.3|vc143|msvc v143|msvc-143",
+			"msvc 2019":  "msvc-14.2|vc142|vs2019|vs 16", "msvc 19.16": "vs 15.9|msvc 1916", "msvc 19.20": "vs 16.0",
+			"msvc 19.50": "vs 18.0",
+			"msvc 19.4x": "msvc 194|msvc 14.4|msvc 19.4", "msvc 2026": "vs 18.3|msvc-14.5", "msvc 2013": "msvc-12.0",
+			"msvc 18.0":        "cl 18.00",
+			"msvc 19.29.30154": "Microsoft (R) C/C++ Optimizing Compiler Version 19.29.30154 for x64",
+			"msvc 19.38":       "msvc 14.38.33130",
+			"gcc 12.3.0": "gcc/12.3.0|GCC/12.3.0|GCCcore/12.3.0|compilers/gcc/12.3.0-xyz|g++ (GCC) 12.3.0|gcc version " +
+				"12.3.0 (GCC)|" +
 				"g++-12 (Ubuntu 12.3.0-1ubuntu1~22.04) 12.3.0|c++ (GCC) 12.3.0 20230605 (Red Hat 12.3.0-2)",
-			"gcc 14": "ccache g++-14|/usr/bin/sccache /usr/bin/g++-14|g++-14 -m64", "clang 14.0.0": "Ubuntu clang version 14.0.0-1ubuntu1|llvm/14.0.0",
+			"gcc 14":             "ccache g++-14|/usr/bin/sccache /usr/bin/g++-14|g++-14 -m64",
+			"clang 14.0.0":       "Ubuntu clang version 14.0.0-1ubuntu1|llvm/14.0.0",
 			"apple-clang 15.0.0": "Apple clang version 15.0.0 (clang-1500.3.9.4)",
 		},
-		toolchains.Std:    {"17": "17|c++17|gnu++1z|C++17|-std=c++17", "23": "gnu++2b"},
-		toolchains.Arch:   {"sm_80, sm_90a": "80;90a|8.0 9.0a+PTX|sm_80,sm_90a|80-real;90a-virtual;"},
-		toolchains.OS:     {"ubuntu 22.04": "Ubuntu 22.04.3 LTS|ubuntu-22.04-arm|ubuntu2204|jammy|ubuntu:22.04", "rocky 8": "rockylinux8", "manylinux 2.17": "manylinux2014|manylinux_2_17_x86_64", "debian 12": "debian:bookworm"},
+		toolchains.Std:  {"17": "17|c++17|gnu++1z|C++17|-std=c++17", "23": "gnu++2b"},
+		toolchains.Arch: {"sm_80, sm_90a": "80;90a|8.0 9.0a+PTX|sm_80,sm_90a|80-real;90a-virtual;"},
+		toolchains.OS: {"ubuntu 22.04": "Ubuntu 22.04.3 LTS|ubuntu-22.04-arm|ubuntu2204|jammy|ubuntu:22.04",
+			"rocky 8": "rockylinux8", "manylinux 2.17": "manylinux2014|manylinux_2_17_x86_64", "debian 12": "debian:bookworm"},
 		toolchains.CPU:    {"aarch64": "arm64|ARM64|linux/arm64", "x86_64": "x64|amd64"},
 		toolchains.Python: {"3.10": "3.10|cp310|py3.10", "3.14t": "3.14t"},
 		toolchains.Driver: {"535.104.05": "535.104.05", "535": "R535"},
@@ -68,11 +77,15 @@ func TestSpellings(t *testing.T) {
 
 func TestGPUNames(t *testing.T) {
 	for name, want := range map[string]string{
-		"NVIDIA GeForce RTX 4070 Ti SUPER": "89", "4090": "89", "rtx3090ti": "86", "Tesla V100-SXM2-16GB": "70", "A10G": "86", "A100 80GB PCIe": "80",
-		"Quadro RTX 6000": "75", "RTX 6000 Ada Generation": "89", "rtxpro6000": "120", "sm_86": "86", "8.6": "86", "g5.4xlarge": "86",
-		"g4dn.xlarge": "75", "linux.g6.4xlarge.nvidia.gpu": "89", "Standard_NC24ads_A100_v4": "80", "a2-highgpu-1g": "80", "g2-standard-8": "89",
+		"NVIDIA GeForce RTX 4070 Ti SUPER": "89", "4090": "89", "rtx3090ti": "86", "Tesla V100-SXM2-16GB": "70",
+		"A10G": "86", "A100 80GB PCIe": "80",
+		"Quadro RTX 6000": "75", "RTX 6000 Ada Generation": "89", "rtxpro6000": "120", "sm_86": "86", "8.6": "86",
+		"g5.4xlarge":  "86",
+		"g4dn.xlarge": "75", "linux.g6.4xlarge.nvidia.gpu": "89", "Standard_NC24ads_A100_v4": "80", "a2-highgpu-1g": "80",
+		"g2-standard-8":   "89",
 		"nvidia-tesla-t4": "75", "p4d.24xlarge": "80", "Orin (nvgpu)": "87", "RTX 9090": "",
-		"NVIDIA L2": "89", "NVIDIA RTX A400": "86", "NVIDIA GeForce RTX 2050": "86", "NVIDIA RTX 4000 SFF Ada Generation": "89",
+		"NVIDIA L2": "89", "NVIDIA RTX A400": "86", "NVIDIA GeForce RTX 2050": "86",
+		"NVIDIA RTX 4000 SFF Ada Generation": "89",
 	} {
 		if got, _ := toolchains.Builtin().Read(toolchains.GPU, name); got.Detail("id") != want {
 			t.Errorf("%s is sm_%s, want sm_%s", name, got.Detail("id"), want)
@@ -83,7 +96,8 @@ func TestGPUNames(t *testing.T) {
 func TestMalformedValuesSayHowToWriteThem(t *testing.T) {
 	for text, want := range map[string]string{
 		"cuda=12.7": "the nearest are 12.6 and 12.8", "cuda=twelve": "write it like 12.4", "cuda=12..4": "not a CUDA version",
-		"compiler='gcx 13'": `did you mean "gcc 13"`, "compiler=13": "not a compiler", "compiler='gcc 1x3'": "not a compiler", "std=18": "not a C++ standard",
+		"compiler='gcx 13'": `did you mean "gcc 13"`, "compiler=13": "not a compiler",
+		"compiler='gcc 1x3'": "not a compiler", "std=18": "not a C++ standard",
 		"arch=x64": "not a GPU target", "glibc=3.1": "not a glibc", "driver=12.4": "not a driver", "cxx11_abi=2": "1 or 0",
 	} {
 		fact := cell(t, text)[0]
@@ -118,7 +132,8 @@ func TestImagesAndSystemsImplyFacts(t *testing.T) {
 }
 
 func FuzzValues(f *testing.F) {
-	for _, seed := range []string{"12.4", "gcc 13", "80;90a", "ubuntu-22.04-arm", "nvidia/cuda:12.4.1-devel-ubi8", "2.8.0+cu128", "msvc 17.", "sm_", "ubuntu 2", ":", "-", "a:-"} {
+	for _, seed := range []string{"12.4", "gcc 13", "80;90a", "ubuntu-22.04-arm", "nvidia/cuda:12.4.1-devel-ubi8",
+		"2.8.0+cu128", "msvc 17.", "sm_", "ubuntu 2", ":", "-", "a:-"} {
 		f.Add(seed)
 	}
 	base := cell(f, "cuda=12.4 compiler=gcc-13 gpu=A10G torch=2.6.0 driver=535")
@@ -134,8 +149,14 @@ func FuzzValues(f *testing.F) {
 }
 
 func FuzzRules(f *testing.F) {
-	f.Add("[[rule]]\nid='x'\nwhen={compiler='gcc <10 || clang >{cuda.clang_max}', define.A='1'}\nmessage='{cuda} {x+1}'\n[[waive]]\nrule='x'\nreason='r'")
-	f.Add("[cuda.'14.0']\ngcc_max=17\nvariant.'14.0.0'={nvcc='14.0.9'}\n[os.'ours 1']\nglibc='2.30'\n[gpu.z]\nsm=1\n[compiler.zig]\nlast=3")
+	f.Add(
+		"[[rule]]\nid='x'\nwhen={compiler='gcc <10 || clang >{cuda.clang_max}', define.A='1'}\nmessage='{cuda} " +
+			"{x+1}'\n[[waive]]\nrule='x'\nreason='r'",
+	)
+	f.Add(
+		"[cuda.'14.0']\ngcc_max=17\nvariant.'14.0.0'={nvcc='14.0.9'}\n[os.'ours " +
+			"1']\nglibc='2.30'\n[gpu.z]\nsm=1\n[compiler.zig]\nlast=3",
+	)
 	facts := cell(f, "cuda=12.4 compiler=gcc-14 gpu=z os='ours 1' torch=2.6.0 driver=535 arch=90")
 	f.Fuzz(func(t *testing.T, source string) {
 		knowledge, err := toolchains.Builtin().Extend("rules.toml", []byte(source))

@@ -28,7 +28,12 @@ func TestEachRuleFlagsACellAndNotItsNeighbour(t *testing.T) {
 		t.Fatal(err)
 	}
 	// These need a probe or a CI file, so the scripts in fixtures/scripts hold their examples.
-	covered := map[string]bool{"not-installed": true, "yaml-number": true, "cxx-headers-missing": true, "broken-variable": true}
+	covered := map[string]bool{
+		"not-installed":       true,
+		"yaml-number":         true,
+		"cxx-headers-missing": true,
+		"broken-variable":     true,
+	}
 	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		fields := strings.Split(line, " | ")
 		rule, flagged := fields[0], cell(t, fields[2])
@@ -54,8 +59,10 @@ func TestEachRuleFlagsACellAndNotItsNeighbour(t *testing.T) {
 
 func TestNewerThanTheDataIsUnknown(t *testing.T) {
 	for _, text := range []string{
-		"cuda=14.0 compiler=gcc-17", "cuda=14.0 compiler=gcc-17 torch=3.0 gpu=Z900 std=20 arch=90", "cuda=12.8 torch=3.0 python=3.12",
-		"cuda=12.8 gpu=Z900 arch=90", "compiler=gcc-17 std=26", "cuda=13.0 driver=700.10", "cuda=14.0 cudnn=9.25", "cuda=13.2 glibc=2.50", "cuda=13.2 os='ubuntu 28.04'",
+		"cuda=14.0 compiler=gcc-17", "cuda=14.0 compiler=gcc-17 torch=3.0 gpu=Z900 std=20 arch=90",
+		"cuda=12.8 torch=3.0 python=3.12",
+		"cuda=12.8 gpu=Z900 arch=90", "compiler=gcc-17 std=26", "cuda=13.0 driver=700.10", "cuda=14.0 cudnn=9.25",
+		"cuda=13.2 glibc=2.50", "cuda=13.2 os='ubuntu 28.04'",
 	} {
 		if got := toolchains.Builtin().Judge(cell(t, text)); got.Verdict != toolchains.Unknown {
 			t.Errorf("%s is %s, want unknown", text, got.Verdict)
@@ -100,7 +107,8 @@ func checkScore(t *testing.T, all []cases.Case, leastBlocked, mostNoise int) {
 	for _, c := range score.Missed {
 		t.Errorf("missed: %s: %s", c, c.Error)
 	}
-	if 100*(score.Failing-len(score.OnlyWarned)) < leastBlocked*score.Failing || 100*len(score.Noise) > mostNoise*score.Clean {
+	if 100*(score.Failing-len(score.OnlyWarned)) < leastBlocked*score.Failing ||
+		100*len(score.Noise) > mostNoise*score.Clean {
 		t.Errorf("%s; only warned of: %v", score, score.OnlyWarned)
 	}
 }
@@ -141,8 +149,10 @@ reason = "left out"
 		t.Fatal(err)
 	}
 	for text, want := range map[string]toolchains.Verdict{
-		"cuda=14.0 compiler=gcc-17": toolchains.OK, "cuda=14.0 compiler=gcc-18": toolchains.Fail, "cuda=12.4 compiler=gcc-13": toolchains.Fail,
-		"gpu=Z900 arch=8.0": toolchains.Fail, "cuda=12.4 os='ours 2'": toolchains.Fail, "compiler=gcc-9 build=release": toolchains.Fail, "compiler=gcc-9 build=Debug": toolchains.OK,
+		"cuda=14.0 compiler=gcc-17": toolchains.OK, "cuda=14.0 compiler=gcc-18": toolchains.Fail,
+		"cuda=12.4 compiler=gcc-13": toolchains.Fail,
+		"gpu=Z900 arch=8.0":         toolchains.Fail, "cuda=12.4 os='ours 2'": toolchains.Fail,
+		"compiler=gcc-9 build=release": toolchains.Fail, "compiler=gcc-9 build=Debug": toolchains.OK,
 		"compiler=gcc-9 build=Release cuda=11.8": toolchains.OK, "compiler=gcc-9 build=Release cuda=11": toolchains.Fail,
 	} {
 		if got := knowledge.Judge(cell(t, text)).Verdict; got != want {
@@ -157,7 +167,9 @@ reason = "left out"
 func TestVerdicts(t *testing.T) {
 	for want, cells := range map[toolchains.Verdict][]string{
 		toolchains.OK: {
-			"cuda=12.4 compiler=msvc-14.3", "cuda=12.4 compiler=msvc-14.2", "cuda=12.4 compiler=vc142", "cuda=12.4 compiler='msvc 194'",
+			"cuda=12.4 compiler=clang-19 os=windows-2019", "cuda=12.4 compiler=gcc-14 os=windows-2019", // nvcc calls cl there.
+			"cuda=12.4 compiler=msvc-14.3", "cuda=12.4 compiler=msvc-14.2", "cuda=12.4 compiler=vc142",
+			"cuda=12.4 compiler='msvc 194'",
 			"cuda=12.4 compiler='vs 15.9'", "cuda=13.0 compiler='vs 16.0'", "cuda=13.2 compiler='vs 18.0'",
 			"cuda=12.6 driver=555.42.06 arch=80 gpu=H100", "cuda=12.6 driver=555.42.06",
 			"cuda=12.8 arch=101 gpu=sm_101", "cuda=12.8 arch=101a gpu=Thor", "cuda=13.0 arch=110a gpu=sm_101",
@@ -167,8 +179,10 @@ func TestVerdicts(t *testing.T) {
 			"image=nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04", "image=pytorch/pytorch:2.1.2-cuda11.8-cudnn8-devel",
 		},
 		toolchains.Unknown: {
-			"cuda=12.4 compiler=gcc48", "cuda=12.4 compiler=clang38", "cuda=12.4 compiler=gcc-132", "cuda=12.4 compiler=msvc-19.05",
-			"cuda=12.1 compiler=msvc-19.47", "cuda=12.4 compiler=msvc-2021", "cuda=12.4 compiler=vc144", "cuda=12.4 compiler=msvc-9.0",
+			"cuda=12.4 compiler=gcc48", "cuda=12.4 compiler=clang38", "cuda=12.4 compiler=gcc-132",
+			"cuda=12.4 compiler=msvc-19.05",
+			"cuda=12.1 compiler=msvc-19.47", "cuda=12.4 compiler=msvc-2021", "cuda=12.4 compiler=vc144",
+			"cuda=12.4 compiler=msvc-9.0",
 			"compiler=PrgEnv-gnu/8.5.0 std=23", "compiler=gcc-4.10 std=17", "cuda=12.3 compiler=clang-17.5",
 			"torch=2.15.0 python=3.13", "torch=1.12.1 python=3.12", "torch=2.9.0+cu128 gpu=A100 cpu=aarch64",
 		},
@@ -178,9 +192,12 @@ func TestVerdicts(t *testing.T) {
 			"cuda=13.4 compiler=gcc-4.8", "cuda=10.2 compiler=apple-clang-21",
 		},
 		toolchains.Fail: {
-			"cuda=12.1 compiler='msvc 194'", "cuda=13.0 compiler=msvc-14.1", "cuda=12.4 compiler='vs 18.0'", "cuda=12.4 compiler=gcc-17",
-			"cuda=12.6 driver=550.54.14 arch=80 gpu=H100", "cuda=12.8 driver=560.35.03 arch=80 gpu=H100", "cuda=12.8 arch=101a gpu=B200",
-			"torch=2.8.0+cu129 gpu='GTX 1070' os=windows", "torch=2.15.0 python=3.8", "torch=3.0 python=3.9", "torch=2.12.1 python=3.13t",
+			"cuda=12.1 compiler='msvc 194'", "cuda=13.0 compiler=msvc-14.1", "cuda=12.4 compiler='vs 18.0'",
+			"cuda=12.4 compiler=gcc-17",
+			"cuda=12.6 driver=550.54.14 arch=80 gpu=H100", "cuda=12.8 driver=560.35.03 arch=80 gpu=H100",
+			"cuda=12.8 arch=101a gpu=B200",
+			"torch=2.8.0+cu129 gpu='GTX 1070' os=windows", "torch=2.15.0 python=3.8", "torch=3.0 python=3.9",
+			"torch=2.12.1 python=3.13t",
 			"torch=2.13.0 python=3.13t", "torch=2.5.1 python=3.13 os=windows", "cuda=12-4 compiler=gcc-14",
 		},
 	} {

@@ -111,7 +111,12 @@ func (s *suggester) search(allowed tolerance) (suggestions []Suggestion) {
 
 // suggestWith keeps, key by key, the values that work beside every value kept before.
 // Rules read at most two of these keys, so pairs that work make whole cells that work.
-func (k *Knowledge) suggestWith(toolkit []*Fact, given *subject.Cell, isOpen func(Key) bool, works func(...*Fact) bool) Suggestion {
+func (k *Knowledge) suggestWith(
+	toolkit []*Fact,
+	given *subject.Cell,
+	isOpen func(Key) bool,
+	works func(...*Fact) bool,
+) Suggestion {
 	compilers := slices.Concat(k.Steps(Compiler, "gcc"), k.Steps(Compiler, "clang"))
 	switch given.Get(fact.OS).First().Columns["kind"].Name {
 	case "windows":
@@ -136,7 +141,8 @@ func (k *Knowledge) suggestWith(toolkit []*Fact, given *subject.Cell, isOpen fun
 		var passing []*Fact
 		for _, candidate := range factsOf(key, candidates[key]) {
 			with := append(slices.Clip(toolkit), candidate)
-			if works(with...) && !slices.ContainsFunc(kept, func(other *Fact) bool { return !works(append(slices.Clip(with), other)...) }) {
+			if works(with...) &&
+				!slices.ContainsFunc(kept, func(other *Fact) bool { return !works(append(slices.Clip(with), other)...) }) {
 				passing, s[key] = append(passing, candidate), append(s[key], candidate.Value)
 			}
 		}
@@ -167,7 +173,10 @@ func (k *Knowledge) DescribeRange(key Key, texts []string) []string {
 		if flavour != "" {
 			first.Name = subject.Flavoured
 		}
-		steps := slices.DeleteFunc(k.Steps(key, first.Name), func(step string) bool { _, other := subject.SplitFlavour(step); return other != flavour })
+		steps := slices.DeleteFunc(
+			k.Steps(key, first.Name),
+			func(step string) bool { _, other := subject.SplitFlavour(step); return other != flavour },
+		)
 		last := slices.Index(steps, texts[0])
 		start := texts[0]
 		texts = slices.Clone(texts[1:])

@@ -60,7 +60,8 @@ type readResult struct {
 // Detail returns a column of the value's row in the data, or "" where its readings differ in it.
 func (v Value) Detail(column string) string {
 	text := v.subject.First().Columns[column].Text
-	if text != "" && slices.ContainsFunc(v.subject.Readings, func(r subject.Reading) bool { return r.Columns[column].Text != text }) {
+	if text != "" &&
+		slices.ContainsFunc(v.subject.Readings, func(r subject.Reading) bool { return r.Columns[column].Text != text }) {
 		return ""
 	}
 	return text
@@ -77,7 +78,10 @@ func (v Value) Targets() []Target {
 	var targets []Target
 	for i := 0; v.subject != nil && v.subject.IsList && i < len(v.subject.Readings); i++ {
 		r := v.subject.Readings[i]
-		targets = append(targets, Target{strings.TrimPrefix(r.Text, "sm_"), r.Columns["machine"].Name == "true", r.Columns["ptx"].Name == "true"})
+		targets = append(
+			targets,
+			Target{strings.TrimPrefix(r.Text, "sm_"), r.Columns["machine"].Name == "true", r.Columns["ptx"].Name == "true"},
+		)
 	}
 	return targets
 }
@@ -89,7 +93,13 @@ func (v Value) Admits(other Value) bool {
 	}
 	for _, mine := range v.subject.Readings {
 		for _, theirs := range other.subject.Readings {
-			wanted, had := cmp.Or(mine.Span, mine.Columns["unreleased"].Span), cmp.Or(theirs.Span, theirs.Columns["unreleased"].Span)
+			wanted, had := cmp.Or(
+				mine.Span,
+				mine.Columns["unreleased"].Span,
+			), cmp.Or(
+				theirs.Span,
+				theirs.Columns["unreleased"].Span,
+			)
 			sameVersion := !wanted.IsSet() || !had.IsSet() || wanted.Overlaps(had)
 			flavour := mine.Columns["flavour"].Text
 			if mine.Name == theirs.Name && sameVersion && (flavour == "" || flavour == theirs.Columns["flavour"].Text) {
@@ -102,9 +112,7 @@ func (v Value) Admits(other Value) bool {
 
 // contains reports whether all of other is within v.
 func (v Value) contains(other Value) bool {
-	return other.subject != nil && other.subject.First().Span.IsSet() && v.Admits(other) &&
-		v.subject.First().Span.First <= other.subject.First().Span.First &&
-		other.subject.Readings[len(other.subject.Readings)-1].Span.Last <= v.subject.Readings[len(v.subject.Readings)-1].Span.Last
+	return other.subject.First().Span.IsSet() && v.Admits(other) && v.subject.Span().Contains(other.subject.Span())
 }
 
 // Compare orders two values of one family by version.

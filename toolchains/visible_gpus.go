@@ -8,7 +8,8 @@ import (
 	"github.com/envprobe/envprobe/internal/fact/gpulist"
 )
 
-// eachGPU returns one fact for each kind of GPU that a probed gpu fact stands for. It reports false for an ordinary fact.
+// eachGPU returns one fact for each kind of GPU that a probed gpu fact stands for.
+// It reports false for an ordinary fact.
 func (j *Judge) eachGPU(facts Facts) ([]*Fact, bool) {
 	for _, fact := range facts {
 		if len(fact.Details) == 0 || fact.Key != GPU || !gpulist.IsMixed(fact.Details) {
@@ -28,7 +29,8 @@ func (j *Judge) eachGPU(facts Facts) ([]*Fact, bool) {
 	return nil, false
 }
 
-// assessOnEach judges a cell on each visible GPU. What fails on some of them only warns, as long as one can run the code.
+// assessOnEach judges a cell on each visible GPU. What fails on some of them only warns,
+// as long as one can run the code.
 func (j *Judge) assessOnEach(facts Facts, gpus []*Fact) Assessment {
 	if len(gpus) == 0 {
 		return j.assess(slices.DeleteFunc(slices.Clone(facts), func(f *Fact) bool { return f.Key == GPU }))

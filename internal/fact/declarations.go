@@ -1,6 +1,7 @@
 package fact
 
-// The keys that Go code names. Any other needs only its declaration. They are untyped so that toolchains.Key takes them.
+// The keys that Go code names. Any other needs only its declaration.
+// They are untyped so that toolchains.Key takes them.
 const (
 	CUDA             = "cuda"
 	Compiler         = "compiler"
@@ -67,9 +68,15 @@ var Declarations = []Declaration{
 		Meaning:  "GPU targets. `80` is machine code and PTX; `8.0` is machine code only",
 	},
 	{
-		Key: Libstdcxx, Label: "libstdc++ ", Form: CXXLibrary, Side: Build, Role: Toolchain, BreaksABI: true, Since: FirstRelease,
-		Examples: []string{"13", "libc++"},
-		Meaning:  "The GCC release whose C++ headers are used; gcc's own by default",
+		Key:       Libstdcxx,
+		Label:     "libstdc++ ",
+		Form:      CXXLibrary,
+		Side:      Build,
+		Role:      Toolchain,
+		BreaksABI: true,
+		Since:     FirstRelease,
+		Examples:  []string{"13", "libc++"},
+		Meaning:   "The GCC release whose C++ headers are used; gcc's own by default",
 	},
 	{
 		Key: Glibc, Form: CLibrary, Side: Build, Role: Toolchain, BreaksABI: true, Since: FirstRelease,
@@ -167,9 +174,15 @@ var Declarations = []Declaration{
 		Meaning:  "The nvcc on `PATH`",
 	},
 	{
-		Key: CUDALibstdcxx, Form: CXXLibrary, Side: Build, Role: Toolchain, IsProbed: true, BreaksABI: true, Since: FirstRelease,
-		Examples: []string{"13"},
-		Meaning:  "The C++ headers of nvcc's host",
+		Key:       CUDALibstdcxx,
+		Form:      CXXLibrary,
+		Side:      Build,
+		Role:      Toolchain,
+		IsProbed:  true,
+		BreaksABI: true,
+		Since:     FirstRelease,
+		Examples:  []string{"13"},
+		Meaning:   "The C++ headers of nvcc's host",
 	},
 	{
 		Key: CUDAGlibc, Form: CLibrary, Side: Build, Role: Toolchain, IsProbed: true, BreaksABI: true, Since: FirstRelease,

@@ -10,7 +10,8 @@ import (
 )
 
 // Key names a fact. Any other key is a project's own axis, which only the project's own rules read.
-// The public toolchains.Key is a type of its own, since an alias would show as a break of the API, so functions take both.
+// The public toolchains.Key is a type of its own, since an alias would show as a break of the API,
+// so functions take both.
 type Key string
 
 // Declaration is all that the program needs to know of a fact, beside its data table and its rules.

@@ -8,7 +8,8 @@ type Trait string
 
 // The traits.
 const (
-	// BesideConda marks a system or an image where conda or a sysroot is in sight, so that the build may not use its glibc.
+	// BesideConda marks a system or an image where conda or a sysroot is in sight,
+	// so that the build may not use its glibc.
 	BesideConda Trait = "conda"
 	// OwnRuntime marks a compiler that links its own libstdc++ with an rpath, so that the system's is not loaded.
 	OwnRuntime Trait = "own_runtime"

@@ -73,7 +73,8 @@ func (wanted values) isAnsweredBy(build values) bool {
 			return false
 		}
 	}
-	// A record names its glibc and library even where the cell left them open, but a further setting makes it another build.
+	// A record names its glibc and library even where the cell left them open,
+	// but a further setting makes it another build.
 	for _, key := range []toolchains.Key{toolchains.CUDA, toolchains.Std, toolchains.Arch} {
 		if wanted[key].Text == "" && build[key].Text != "" {
 			return false

@@ -26,7 +26,14 @@ func names(cells []cell) (all []string) {
 func TestEdgesLieOnBothSidesOfABlock(t *testing.T) {
 	got := names(edges(survey(toolchains.Builtin(), []space{guardSpace})))
 	want := []string{
-		"12.0 gcc 12", "12.0 gcc 13", "12.1 gcc 12", "12.1 gcc 13", "12.2 gcc 12", "12.2 gcc 13", "12.4 gcc 13", "12.4 gcc 14",
+		"12.0 gcc 12",
+		"12.0 gcc 13",
+		"12.1 gcc 12",
+		"12.1 gcc 13",
+		"12.2 gcc 12",
+		"12.2 gcc 13",
+		"12.4 gcc 13",
+		"12.4 gcc 14",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -61,9 +68,22 @@ func TestOnlyTheSameBuildAnswersACell(t *testing.T) {
 	}
 	same := cell{toolchains.CUDA: "12.4.1", toolchains.Compiler: "gcc 13.2", toolchains.Std: "17"}
 	others := []cell{
-		same.with(toolchains.CUDA, "12.4.0"), same.with(toolchains.CUDA, ""), same.with(toolchains.Compiler, "gcc 13.4"),
-		same.with(toolchains.Std, "20"), same.with(toolchains.Std, "c++1z"), same.with(toolchains.Std, ""), same.with(toolchains.Glibc, "2.28"),
-		same.with(toolchains.Arch, "90"), same.with(toolchains.AllowUnsupported, "true"), same.with(toolchains.CUDACompiler, "clang"),
+		same.with(toolchains.CUDA, "12.4.0"),
+		same.with(toolchains.CUDA, ""),
+		same.with(toolchains.Compiler, "gcc 13.4"),
+		same.with(
+			toolchains.Std,
+			"20",
+		),
+		same.with(toolchains.Std, "c++1z"),
+		same.with(toolchains.Std, ""),
+		same.with(toolchains.Glibc, "2.28"),
+		same.with(
+			toolchains.Arch,
+			"90",
+		),
+		same.with(toolchains.AllowUnsupported, "true"),
+		same.with(toolchains.CUDACompiler, "clang"),
 	}
 	left := unbuilt(toolchains.Builtin(), append([]cell{same}, others...), []cases.Case{build})
 	if !slices.EqualFunc(left, others, maps.Equal) {
@@ -83,7 +103,8 @@ func TestASampleIsSeededAndAThirdOfItIsAtTheEdges(t *testing.T) {
 	if len(cells) != 12 || atEdge != 4 {
 		t.Errorf("%d cells with %d at an edge, want 12 with 4", len(cells), atEdge)
 	}
-	if !slices.EqualFunc(cells, sample(5, 12, edgeCells), maps.Equal) || slices.EqualFunc(cells, sample(6, 12, edgeCells), maps.Equal) {
+	if !slices.EqualFunc(cells, sample(5, 12, edgeCells), maps.Equal) ||
+		slices.EqualFunc(cells, sample(6, 12, edgeCells), maps.Equal) {
 		t.Error("the seed does not decide the cells")
 	}
 }

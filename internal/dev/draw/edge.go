@@ -11,7 +11,8 @@ type point struct {
 	cell cell
 	// isEdge means that changing one fact by one step changes whether the cell is blocked.
 	isEdge bool
-	// isCorner means that the cell is blocked, and that in every version it is the first or the last to be blocked for its cause.
+	// isCorner means that the cell is blocked, and that in every version it is the first or the last to be blocked for its
+	// cause.
 	// A case that was stretched too far is wrong there first.
 	isCorner bool
 }

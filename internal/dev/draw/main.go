@@ -1,5 +1,6 @@
 // Command draw prints a matrix of cells to build with the toolchains that conda-forge has.
-// By default they are a seeded random sample, a third of it at the edges of the rules. With -corners they are the corners
+// By default they are a seeded random sample, a third of it at the edges of the rules.
+// With -corners they are the corners
 // of what the rules block, less those that the files of builds named as arguments already hold.
 package main
 

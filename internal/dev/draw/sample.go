@@ -12,7 +12,8 @@ var (
 	hostStandards = []string{"", "c++11", "c++14", "c++17", "c++17", "c++20", "c++20", "c++23", "c++26"}
 )
 
-// sample returns count different cells: a third from the edges, or all of them if they are fewer, and the rest from anywhere.
+// sample returns count different cells: a third from the edges, or all of them if they are fewer,
+// and the rest from anywhere.
 func sample(seed uint64, count int, edgeCells []cell) (cells []cell) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	seen := map[string]bool{}

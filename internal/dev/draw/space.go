@@ -51,7 +51,10 @@ func spaces() []space {
 		{axes: []axis{toolkit, clang, library, cudaStd}, bypassGuard: true},
 		{axes: []axis{toolkit, gcc, glibc}, fixed: cell{toolchains.Std: "17"}},
 		{axes: []axis{toolkit, clang}, fixed: cell{toolchains.Std: "17", toolchains.Libstdcxx: "11.4"}},
-		{axes: []axis{toolkit, {key: toolchains.Std, steps: []string{"20", "23", "26"}}}, fixed: cell{toolchains.Compiler: "gcc 11.4"}},
+		{
+			axes:  []axis{toolkit, {key: toolchains.Std, steps: []string{"20", "23", "26"}}},
+			fixed: cell{toolchains.Compiler: "gcc 11.4"},
+		},
 		{axes: []axis{toolkit, target}, fixed: cell{toolchains.Std: "17", toolchains.Compiler: "gcc 11.4"}},
 		{axes: []axis{clangToolkit, clang, library, cudaStd}, fixed: cell{toolchains.CUDACompiler: "clang"}},
 		{

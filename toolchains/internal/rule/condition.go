@@ -145,7 +145,10 @@ func compileAlternative(k *subject.Catalog, p path, text string) (alternative, e
 
 // isRange reports whether what follows an operator begins with a version.
 func isRange(p path, text string) bool {
-	return strings.IndexFunc(strings.TrimLeft(normalizeConstraint(p.subject.Name, p.column, text), " v"), version.IsDigit) == 0
+	return strings.IndexFunc(
+		strings.TrimLeft(normalizeConstraint(p.subject.Name, p.column, text), " v"),
+		version.IsDigit,
+	) == 0
 }
 
 // isFact reports whether the path is a declared fact itself, and so takes all of its spellings.

@@ -47,7 +47,8 @@ func (w *Evaluator) advance(lists bool) bool {
 	return false
 }
 
-// subjectSet holds places in a world's subjects. A rule with more than 64 shares places, which only makes it more cautious.
+// subjectSet holds places in a world's subjects. A rule with more than 64 shares places,
+// which only makes it more cautious.
 type subjectSet uint64
 
 func (set subjectSet) has(i int) bool { return set&(1<<(i%64)) != 0 }
@@ -98,7 +99,8 @@ func (w *Evaluator) match(m match, conditions []*Condition, floor version.Truth)
 			best.truth = version.Inapplicable
 		}
 		m.truth, m.unverified = min(m.truth, best.truth), m.unverified || v.Unverified || best.unverified
-		if c.path.column != "kind" || !c.acceptsUnset() { // that would hold with no such fact, so it doesn't rest on it
+		// A condition on the kind of system that would also hold with no system does not rest on that fact.
+		if c.path.column != "kind" || !c.acceptsUnset() {
 			m.used |= own | best.used
 		}
 	}
@@ -136,7 +138,7 @@ func (c *Condition) selects(alternatives []alternative) bool {
 
 func (w *Evaluator) test(c *Condition, alt *alternative, v *table.Value, isSet bool) match {
 	switch {
-	case !isSet && c.path.subject.IsDefine: // no compiler was probed, so nothing is known either way
+	case !isSet && c.path.subject.IsDefine: // No compiler was probed, so nothing is known either way.
 		return match{}
 	case alt.presence != "":
 		wantsSet := (alt.presence == "set") != alt.isNegated
@@ -162,7 +164,8 @@ type hit struct {
 }
 
 func (h *hit) outranks(other *hit) bool {
-	return other == nil || cmp.Or(cmp.Compare(h.severity, other.severity), cmp.Compare(h.match.truth, other.match.truth)) > 0
+	return other == nil ||
+		cmp.Or(cmp.Compare(h.severity, other.severity), cmp.Compare(h.match.truth, other.match.truth)) > 0
 }
 
 func (w *Evaluator) worstCase(rule *Logic, applied *subjectSet) *hit {
@@ -233,7 +236,7 @@ func (w *Evaluator) Evaluate(c *subject.Cell, rule *Logic, onChecked func(*subje
 	var applied subjectSet
 	list := slices.IndexFunc(w.subjects, func(s *subject.Subject) bool { return s != nil && s.IsList })
 	var worst *hit
-	var items []string // one bad target spoils a list, and the message names each
+	var items []string // One bad target spoils a list, and the message names each.
 	for more := true; more; more = w.advance(true) {
 		h := w.worstReading(rule, &applied)
 		if h == nil {

@@ -12,7 +12,8 @@ import (
 
 // Catalog is a set of tables. It never changes, and is safe for concurrent use.
 type Catalog struct {
-	tables map[string]func() (table.Table, table.Schema) // Each is read on first use, since most matrices need few of them.
+	// Each is read on first use, since most matrices need few of them.
+	tables map[string]func() (table.Table, table.Schema)
 	gpus   func() map[string]*table.Row
 }
 

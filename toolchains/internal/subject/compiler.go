@@ -73,7 +73,10 @@ func unknownCompiler(text string) error {
 
 // neverReleased stands for a version that no compiler had. It has no span, so no bound can hold for it.
 func neverReleased(family, version string) *Subject {
-	s := single(table.Value{Text: family + " " + version, Name: family}, table.Columns{"unreleased": table.Scalar(version)})
+	s := single(
+		table.Value{Text: family + " " + version, Name: family},
+		table.Columns{"unreleased": table.Scalar(version)},
+	)
 	s.DataGap = fmt.Sprintf("the data knows of no %s %s", family, version)
 	return s
 }
@@ -85,9 +88,12 @@ func pastTheData(family *table.Row, v table.Value) string {
 	return ""
 }
 
+// compilerBanners find the name and the version in what --version prints: "g++-13 (Ubuntu 13.1.0-8) 13.1.0".
 var compilerBanners = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
-		regexp.MustCompile(`^(?:\S*/)?(?:\S*-)?(g\+\+|gcc|c\+\+)[-.\w]* \(.*?\) (\d+\.\d\S*)`), // g++-13 (Ubuntu 13.1.0-8) 13.1.0
+		regexp.MustCompile(
+			`^(?:\S*/)?(?:\S*-)?(g\+\+|gcc|c\+\+)[-.\w]* \(.*?\) (\d+\.\d\S*)`,
+		),
 		regexp.MustCompile(`\b(apple clang|gcc) version (\d\S*)`),
 		regexp.MustCompile(`^(?:(?:ubuntu|debian|homebrew|freebsd) )?(clang) version (\d\S*)`),
 		regexp.MustCompile(`^(microsoft) .* compiler version (\d\S*)`),
@@ -140,7 +146,8 @@ func deriveCompiler(c *Cell) *Subject {
 	if ok && (given == nil || given.First().Span.IsSet()) {
 		return given
 	}
-	for _, usual := range []*Subject{c.Get(fact.Image).part(fact.Compiler), c.Get(fact.OS).part(fact.Compiler), c.Get(fact.OS).part(usualClang)} {
+	for _, usual := range []*Subject{c.Get(fact.Image).part(fact.Compiler), c.Get(fact.OS).part(fact.Compiler),
+		c.Get(fact.OS).part(usualClang)} {
 		if usual != nil && (given == nil || usual.First().Name == given.First().Name) {
 			return usual.from(given)
 		}

@@ -17,8 +17,16 @@ func (k *Catalog) readCUDA(text string) (*Subject, error) {
 	if IsNone(text) {
 		return nil, nil
 	}
-	v, parts, ok := readVersion(withoutUpdate(withoutDash(text)), "cuda", "cu", "ctk", "nvcc", "cuda toolkit", "cuda-toolkit")
-	if ok && len(parts) == 1 && parts[0] >= 75 { // cu124, 118
+	v, parts, ok := readVersion(
+		withoutUpdate(withoutDash(text)),
+		"cuda",
+		"cu",
+		"ctk",
+		"nvcc",
+		"cuda toolkit",
+		"cuda-toolkit",
+	)
+	if ok && len(parts) == 1 && parts[0] >= 75 { // It is written without its dot, as in cu124.
 		parts = []int{parts[0] / 10, parts[0] % 10}
 		v = table.Value{Text: version.Join(parts), Span: version.Of(parts...)}
 	}
@@ -57,7 +65,9 @@ func withoutDash(text string) string {
 	return text
 }
 
-var updateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\D*(\d+)\.(\d+))[ _-]?(?:update|u)[ _-]?(\d)$`) })
+var updateName = sync.OnceValue(
+	func() *regexp.Regexp { return regexp.MustCompile(`^(\D*(\d+)\.(\d+))[ _-]?(?:update|u)[ _-]?(\d)$`) },
+)
 
 // withoutUpdate turns NVIDIA's "12.4 Update 1" into 12.4.1. Before 11.1 an update's number was not the release's.
 func withoutUpdate(text string) string {
@@ -92,7 +102,8 @@ func releasesOf(minor *table.Row, wanted version.Span) []Reading {
 	for _, release := range releases {
 		r := Reading{table.Value{Text: release.ID, Span: release.Span}, base}
 		// Releases mostly differ only in nvcc's own version, which matters only where there is one.
-		if _, hasNVCC := release.Columns["nvcc"]; len(releases) == 1 || len(release.Columns) > 1 || len(release.Columns) == 1 && !hasNVCC {
+		if _, hasNVCC := release.Columns["nvcc"]; len(releases) == 1 || len(release.Columns) > 1 ||
+			len(release.Columns) == 1 && !hasNVCC {
 			r.Columns = release.Columns.Over(base)
 		}
 		readings = append(readings, r)
@@ -131,7 +142,16 @@ func (k *Catalog) readCuDNN(text string) (*Subject, error) {
 	releases := k.Table("cudnn")
 	for _, r := range releases {
 		if r.Span.Overlaps(v.Span) {
-			s.Readings = append(s.Readings, Reading{table.Value{Text: r.ID, Span: version.Span{First: max(r.Span.First, v.Span.First), Last: min(r.Span.Last, v.Span.Last)}}, r.Columns})
+			s.Readings = append(
+				s.Readings,
+				Reading{
+					table.Value{
+						Text: r.ID,
+						Span: version.Span{First: max(r.Span.First, v.Span.First), Last: min(r.Span.Last, v.Span.Last)},
+					},
+					r.Columns,
+				},
+			)
 		}
 	}
 	if len(s.Readings) > 0 {
@@ -140,7 +160,12 @@ func (k *Catalog) readCuDNN(text string) (*Subject, error) {
 	before := cmp.Or(releases.Latest("", v.Span.First), &table.Row{})
 	if before.ID == "" || before == releases[len(releases)-1] {
 		s = single(v, nil)
-		s.DataGap = fmt.Sprintf("the data covers cuDNN %s to %s, not %s", releases[0].ID, releases[len(releases)-1].ID, v.Text)
+		s.DataGap = fmt.Sprintf(
+			"the data covers cuDNN %s to %s, not %s",
+			releases[0].ID,
+			releases[len(releases)-1].ID,
+			v.Text,
+		)
 		return s, nil
 	}
 	return single(v, before.Columns.Unverified()), nil
@@ -168,7 +193,8 @@ func deriveCUDAHost(c *Cell) *Subject {
 
 // deriveCUDAClang is the clang that compiles CUDA code, which need not be the C++ compiler.
 func deriveCUDAClang(c *Cell) *Subject {
-	for _, s := range []*Subject{c.Get(fact.CUDACompiler).part(fact.Compiler), c.Get(fact.CUDAHost), c.Get(fact.Compiler)} {
+	for _, s := range []*Subject{c.Get(fact.CUDACompiler).part(fact.Compiler), c.Get(fact.CUDAHost),
+		c.Get(fact.Compiler)} {
 		if s.First().Name == "clang" {
 			return s
 		}

@@ -18,29 +18,74 @@ type derivation struct {
 // derivations lists each after those that it reads.
 func derivations() []derivation {
 	impliedBy := func(key, source fact.Key) derivation {
-		return derivation{key, []fact.Key{source}, nil, givenOr(key, func(c *Cell) *Subject { return c.Get(source).part(key) })}
+		return derivation{
+			key,
+			[]fact.Key{source},
+			nil,
+			givenOr(key, func(c *Cell) *Subject { return c.Get(source).part(key) }),
+		}
 	}
 	return []derivation{
-		impliedBy(fact.CUDA, fact.Image), impliedBy(fact.Python, fact.Image), impliedBy(fact.CuDNN, fact.Image),
+		impliedBy(fact.CUDA, fact.Image),
+		impliedBy(fact.Python, fact.Image),
+		impliedBy(fact.CuDNN, fact.Image),
 		{fact.OS, []fact.Key{fact.Image}, nil, deriveOS},
-		{fact.CPU, []fact.Key{fact.OS}, nil, givenOr(fact.CPU, func(c *Cell) *Subject { return cmp.Or(c.Get(fact.Image).part(fact.CPU), c.Get(fact.OS).part(fact.CPU)) })},
+		{
+			fact.CPU,
+			[]fact.Key{fact.OS},
+			nil,
+			givenOr(
+				fact.CPU,
+				func(c *Cell) *Subject { return cmp.Or(c.Get(fact.Image).part(fact.CPU), c.Get(fact.OS).part(fact.CPU)) },
+			),
+		},
 		{fact.CUDACompiler, []fact.Key{fact.CUDA}, nil, deriveCUDACompiler},
 		{fact.Compiler, []fact.Key{fact.OS}, nil, deriveCompiler},
 		{fact.CUDAHost, []fact.Key{fact.Compiler}, nil, givenOr(fact.CUDAHost, deriveCUDAHost)},
 		{cudaClang, []fact.Key{fact.CUDACompiler, fact.CUDAHost}, nil, deriveCUDAClang},
-		{fact.Libstdcxx, []fact.Key{fact.Compiler}, nil, givenOr(fact.Libstdcxx, func(c *Cell) *Subject { return c.headersOf(c.Get(fact.Compiler)) })},
-		{fact.CUDALibstdcxx, []fact.Key{fact.CUDAHost, fact.Libstdcxx}, nil, givenOr(fact.CUDALibstdcxx, deriveCUDALibstdcxx)},
+		{
+			fact.Libstdcxx,
+			[]fact.Key{fact.Compiler},
+			nil,
+			givenOr(fact.Libstdcxx, func(c *Cell) *Subject { return c.headersOf(c.Get(fact.Compiler)) }),
+		},
+		{
+			fact.CUDALibstdcxx,
+			[]fact.Key{fact.CUDAHost, fact.Libstdcxx},
+			nil,
+			givenOr(fact.CUDALibstdcxx, deriveCUDALibstdcxx),
+		},
 		{fact.Glibc, []fact.Key{fact.OS}, nil, givenOr(fact.Glibc, deriveGlibc)},
-		{fact.CUDAGlibc, []fact.Key{fact.Glibc}, nil, givenOr(fact.CUDAGlibc, func(c *Cell) *Subject { return c.Get(fact.Glibc) })},
-		{fact.RunGlibc, []fact.Key{fact.RunOS}, nil, givenOr(fact.RunGlibc, func(c *Cell) *Subject { return c.Get(fact.RunOS).part(fact.Glibc) })},
+		{
+			fact.CUDAGlibc,
+			[]fact.Key{fact.Glibc},
+			nil,
+			givenOr(fact.CUDAGlibc, func(c *Cell) *Subject { return c.Get(fact.Glibc) }),
+		},
+		{
+			fact.RunGlibc,
+			[]fact.Key{fact.RunOS},
+			nil,
+			givenOr(fact.RunGlibc, func(c *Cell) *Subject { return c.Get(fact.RunOS).part(fact.Glibc) }),
+		},
 		impliedBy(fact.RunLibstdcxx, fact.RunOS),
-		{loadGlibc, []fact.Key{fact.RunGlibc, fact.OS}, nil, func(c *Cell) *Subject { return cmp.Or(c.Get(fact.RunGlibc), c.Get(fact.OS).part(fact.Glibc)) }},
+		{
+			loadGlibc,
+			[]fact.Key{fact.RunGlibc, fact.OS},
+			nil,
+			func(c *Cell) *Subject { return cmp.Or(c.Get(fact.RunGlibc), c.Get(fact.OS).part(fact.Glibc)) },
+		},
 		{glibcxxNeed, []fact.Key{fact.Libstdcxx}, nil, deriveGlibcxxNeed},
 		{fact.Arch, nil, []fact.Key{fact.GPU}, deriveArch},
 		{fact.Torch, []fact.Key{fact.Image}, []fact.Key{fact.CUDA, fact.CXX11ABI}, deriveTorch},
 		{fact.CUDACompat, []fact.Key{fact.Image}, []fact.Key{fact.GPU}, givenOr(fact.CUDACompat, deriveCompat)},
 		{driverCUDA, []fact.Key{fact.Driver}, []fact.Key{fact.CUDACompat}, deriveDriverCUDA},
-		{kernel, []fact.Key{fact.Arch}, []fact.Key{fact.GPU}, func(c *Cell) *Subject { return kernelFor(c.Get(fact.GPU), c.Get(fact.Arch)) }},
+		{
+			kernel,
+			[]fact.Key{fact.Arch},
+			[]fact.Key{fact.GPU},
+			func(c *Cell) *Subject { return kernelFor(c.Get(fact.GPU), c.Get(fact.Arch)) },
+		},
 		{torchKernel, []fact.Key{fact.Torch}, []fact.Key{fact.GPU, fact.CPU, fact.OS, fact.RunOS}, deriveTorchKernel},
 	}
 }

@@ -97,7 +97,8 @@ func (k *Catalog) readPlainVersion(declared *fact.Declaration, text string) (*Su
 	return s, nil
 }
 
-// Steps lists, oldest first, the values that fixes and suggestions choose among. A compiler or a system needs its family.
+// Steps lists, oldest first, the values that fixes and suggestions choose among.
+// A compiler or a system needs its family.
 func (k *Catalog) Steps(key fact.Key, family string) []string {
 	declared := fact.Lookup(key)
 	if declared == nil || declared.IsProbed || formOf(declared).steps == nil {

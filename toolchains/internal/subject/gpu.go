@@ -143,7 +143,10 @@ func gpuWords(name string) []string {
 		name = name[:2] + strings.TrimLeft(name[2:], "0123456789")
 	}
 	var words []string
-	for _, word := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !version.IsDigit(r) }) {
+	for _, word := range strings.FieldsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) &&
+			!version.IsDigit(r)
+	}) {
 		if word != "nvidia" && word != "geforce" && word != "tesla" {
 			if stem := strings.TrimSuffix(strings.TrimSuffix(word, "super"), "ti"); stem != "" {
 				words = append(words, stem)
@@ -159,7 +162,8 @@ func (k *Catalog) indexGPUs() map[string]*table.Row {
 		for _, name := range append([]string{r.ID}, r.Columns["names"].List...) {
 			words := gpuWords(name)
 			index[strings.Join(words, "")] = r
-			if r.Columns["class"].Name == "geforce" && len(words) == 2 && len(words[1]) == 4 && version.IsDigit(rune(words[1][0])) {
+			if r.Columns["class"].Name == "geforce" && len(words) == 2 && len(words[1]) == 4 &&
+				version.IsDigit(rune(words[1][0])) {
 				index[words[1]] = r // "4090"
 			}
 		}
@@ -190,7 +194,8 @@ func currentNumber(r Reading) int {
 
 // kernelFor says how a GPU can run a list of targets: "machine" code, "ptx" alone, or "none".
 func kernelFor(gpu, targets *Subject) *Subject {
-	if targets == nil || !gpu.First().Span.IsSet() || slices.ContainsFunc(targets.Readings, func(r Reading) bool { return !r.Span.IsSet() }) {
+	if targets == nil || !gpu.First().Span.IsSet() ||
+		slices.ContainsFunc(targets.Readings, func(r Reading) bool { return !r.Span.IsSet() }) {
 		return nil
 	}
 	way, sm := "none", currentNumber(gpu.First())
@@ -216,7 +221,8 @@ func ArchSteps(c *Cell, written string) (steps []string) {
 	toolkit := c.Get(fact.CUDA).First().Span
 	isLacking := func(target Reading) bool {
 		first, gone := target.Columns["first"].Span, cmp.Or(target.Columns["deprecated"].Span, target.Columns["removed"].Span)
-		return toolkit.IsSet() && (!first.IsSet() || toolkit.First < first.First || gone.IsSet() && toolkit.First >= gone.First)
+		return toolkit.IsSet() &&
+			(!first.IsSet() || toolkit.First < first.First || gone.IsSet() && toolkit.First >= gone.First)
 	}
 	kept := slices.DeleteFunc(splitTargets(written), func(item string) bool {
 		targets, err := c.knowledge.readArch(item)

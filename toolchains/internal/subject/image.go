@@ -44,7 +44,8 @@ func (k *Catalog) readImage(text string) (*Subject, error) {
 	return s, nil
 }
 
-// narrowCuDNN resolves a tag's "cudnn8" to the releases that can be in the image: its torch's, or those built for its toolkit.
+// narrowCuDNN resolves a tag's "cudnn8" to the releases that can be in the image: its torch's,
+// or those built for its toolkit.
 func (k *Catalog) narrowCuDNN(image *Subject) {
 	cudnn := image.parts[fact.CuDNN]
 	if cudnn == nil {

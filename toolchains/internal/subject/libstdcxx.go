@@ -99,7 +99,8 @@ func deriveGlibcxxNeed(c *Cell) *Subject {
 	if !need.Span.IsSet() || c.Get(fact.Compiler).First().Columns[string(fact.OwnRuntime)].Text != "" {
 		return nil
 	}
-	if own := system.First().Columns; own["toolset"].Name == "true" && own["glibcxx"].Span.IsSet() && own["glibcxx"].Span.Last < need.Span.Last {
+	if own := system.First().Columns; own["toolset"].Name == "true" && own["glibcxx"].Span.IsSet() &&
+		own["glibcxx"].Span.Last < need.Span.Last {
 		return single(own["glibcxx"], nil).from(library, system)
 	}
 	return single(need, nil).from(library)

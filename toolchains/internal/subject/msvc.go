@@ -44,7 +44,8 @@ func compilersOf(release *table.Row) version.Span {
 	return version.Span{First: release.Columns["first"].Span.First, Last: release.Columns["last"].Span.Last}
 }
 
-// compilerOfUpdate reads Visual Studio's own version, such as 15.9. An update that the data lacks may be any of its release.
+// compilerOfUpdate reads Visual Studio's own version, such as 15.9.
+// An update that the data lacks may be any of its release.
 func compilerOfUpdate(releases table.Table, number string, parts []int) (table.Value, bool) {
 	// The old compilers call themselves 16.00 to 18.00, with two zeros.
 	if len(parts) < 2 || strings.Contains(number, ".00") {
@@ -65,7 +66,10 @@ func compilerOfUpdate(releases table.Table, number string, parts []int) (table.V
 func clVersion(number string, parts []int) table.Value {
 	const toolsetMajor, compilerMajor = 14, 19
 	decade := func(digit int) table.Value {
-		within := version.Span{First: version.Of(compilerMajor, 10*digit).First, Last: version.Of(compilerMajor, 10*digit+9).Last}
+		within := version.Span{
+			First: version.Of(compilerMajor, 10*digit).First,
+			Last:  version.Of(compilerMajor, 10*digit+9).Last,
+		}
 		return table.Value{Text: fmt.Sprintf("msvc %d.%dx", compilerMajor, digit), Span: within}
 	}
 	isShortMinor := len(parts) == 2 && len(number) == len("19.4")
@@ -99,6 +103,7 @@ func withinReleases(releases table.Table, v table.Value) (table.Value, bool) {
 	}
 	newest := compilersOf(releases[len(releases)-1])
 	const mostUpdatesAhead = 20
-	isNext := v.Span.First > newest.Last && v.Span.Major() == newest.Major() && v.Span.Minor() <= newest.Minor()+mostUpdatesAhead
+	isNext := v.Span.First > newest.Last && v.Span.Major() == newest.Major() &&
+		v.Span.Minor() <= newest.Minor()+mostUpdatesAhead
 	return v, isNext
 }

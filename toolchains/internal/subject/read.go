@@ -30,6 +30,7 @@ func (k *Catalog) CanonicalName(key fact.Key, name string) (string, error) {
 	return v.Name, err
 }
 
+// IsNone reports whether lower-case text says that there is no such thing.
 func IsNone(text string) bool {
 	return slices.Contains([]string{"none", "cpu", "no", "false", "off", "null", "n/a", "cpuonly", "cpu-only"}, text)
 }
@@ -74,7 +75,9 @@ func (k *Catalog) ApplyDetails(s *Subject, key fact.Key, seen map[string]string)
 	}
 	// The probe has seen what the missing row would have said.
 	switch {
-	case key == fact.CUDA && seen["gcc_max"] != "", key == fact.Driver && seen["cuda"] != "", key == fact.OS && fact.Probed.In(seen):
+	case key == fact.CUDA && seen["gcc_max"] != "",
+		key == fact.Driver && seen["cuda"] != "",
+		key == fact.OS && fact.Probed.In(seen):
 		s.DataGap = ""
 	}
 	for i := range s.Readings {

@@ -23,7 +23,11 @@ func (k *Catalog) readStd(text string) (*Subject, error) {
 	}
 	standards := k.Table("std")
 	standard, year := standards.Called(name), name
-	if i := slices.IndexFunc(standards, func(r *table.Row) bool { return r.Columns["draft"].Text == name }); i >= 0 && name != "" {
+	if i := slices.IndexFunc(
+		standards,
+		func(r *table.Row) bool { return r.Columns["draft"].Text == name },
+	); i >= 0 &&
+		name != "" {
 		standard, year, spelt = standards[i], standards[i].ID, "draft"
 	}
 	if standard == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/envprobe/envprobe/internal/base/ordered"
 	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/toolchains/internal/table"
+	"github.com/envprobe/envprobe/toolchains/internal/version"
 )
 
 // Subject is what a rule talks about: a fact that has been read, or something derived from facts.
@@ -87,6 +88,7 @@ type Kind struct {
 	IsDefine   bool
 }
 
+// Is compares by name, since an own axis gets a new Kind each time.
 func (kind *Kind) Is(other *Kind) bool { return kind.Name == other.Name }
 
 // The subjects that are no fact's key. docs/extending.md describes each.
@@ -104,6 +106,7 @@ var (
 	kinds     map[fact.Key]*Kind
 )
 
+// Kinds returns every declared fact and every derived subject, by name.
 func Kinds() map[fact.Key]*Kind {
 	kindsOnce.Do(func() {
 		kinds = map[fact.Key]*Kind{}
@@ -127,6 +130,7 @@ func Kinds() map[fact.Key]*Kind {
 	return kinds
 }
 
+// KindOf returns a key's kind. An unknown key is an own axis.
 func KindOf(key fact.Key) *Kind {
 	if kind := Kinds()[key]; kind != nil {
 		return kind
@@ -155,6 +159,7 @@ func find(subjects []namedSubject, name fact.Key) (*Subject, bool) {
 	return nil, false
 }
 
+// Subject returns what the cell has of a kind, deriving it on first use, or nil.
 func (c *Cell) Subject(kind *Kind) *Subject {
 	if kind.derive == nil {
 		s, _ := find(c.given, kind.Name)
@@ -168,6 +173,7 @@ func (c *Cell) Subject(kind *Kind) *Subject {
 	return s
 }
 
+// Get is Subject for the name of a declared fact or a derived subject.
 func (c *Cell) Get(name fact.Key) *Subject { return c.Subject(Kinds()[name]) }
 
 // ReadsAs returns the fact whose spellings the subject has.
@@ -188,3 +194,8 @@ func NewCell(k *Catalog, size int) *Cell {
 
 // Give adds a fact's subject, which is nil for "none" and for what could not be read.
 func (c *Cell) Give(key fact.Key, s *Subject) { c.given = append(c.given, namedSubject{key, s}) }
+
+// Span runs from the subject's oldest reading to its newest.
+func (s *Subject) Span() version.Span {
+	return version.Span{First: s.Readings[0].Span.First, Last: s.Readings[len(s.Readings)-1].Span.Last}
+}

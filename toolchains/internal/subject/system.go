@@ -56,7 +56,10 @@ func (k *Catalog) readGlibc(text string) (*Subject, error) {
 		return nil, malformed(text, "a glibc version", "2.28 or musl")
 	}
 	s := single(v, nil)
-	if !slices.ContainsFunc(k.Table("os"), func(r *table.Row) bool { return r.Columns["glibc"].Span.Last >= v.Span.First }) {
+	if !slices.ContainsFunc(
+		k.Table("os"),
+		func(r *table.Row) bool { return r.Columns["glibc"].Span.Last >= v.Span.First },
+	) {
 		s.DataGap = "glibc " + v.Text + " is newer than that of any system in the data"
 	}
 	return s, nil
@@ -70,7 +73,10 @@ func (k *Catalog) readOS(text string) (*Subject, error) {
 		s.DataGap = fmt.Sprintf("the data has no system called %q; declare its glibc and compiler instead", text)
 		return s, nil
 	}
-	s := single(table.Value{Text: strings.TrimSpace(family.ID + " " + version.Text), Name: family.ID, Span: version.Span}, family.Columns)
+	s := single(
+		table.Value{Text: strings.TrimSpace(family.ID + " " + version.Text), Name: family.ID, Span: version.Span},
+		family.Columns,
+	)
 	s.parts = map[fact.Key]*Subject{fact.CPU: cpu}
 	switch {
 	case release != nil:

@@ -17,7 +17,7 @@ func (k *Catalog) readPython(text string) (*Subject, error) {
 	}
 	version, freeThreaded := strings.CutSuffix(text, "t")
 	v, parts, ok := readVersion(version, "python", "py", "cp", "cpython", "pypy")
-	if ok && len(parts) == 1 && len(v.Text) > 1 { // cp311
+	if ok && len(parts) == 1 && len(v.Text) > 1 { // It is written without its dot, as in cp311.
 		v = table.Scalar(v.Text[:1] + "." + v.Text[1:])
 	}
 	if !ok || v.Span.Major() < 2 || v.Span.Major() > 4 {
@@ -58,7 +58,10 @@ func (k *Catalog) readTorch(text string) (*Subject, error) {
 		c = k.flavourColumns(release, flavour).Over(c)
 	}
 	// A nightly or a vendor's build need not be what the release became.
-	if _, number := version.SplitName(number); number != v.Text && !strings.HasSuffix(number, "x") && !strings.HasSuffix(number, "*") {
+	if _, number := version.SplitName(
+		number,
+	); number != v.Text && !strings.HasSuffix(number, "x") &&
+		!strings.HasSuffix(number, "*") {
 		for name, column := range c {
 			column.Unverified = !strings.HasPrefix(name, "cuda") && !strings.HasSuffix(name, "driver_min")
 			c[name] = column
@@ -81,13 +84,14 @@ func floorsBefore(releases table.Table, version version.Span) table.Columns {
 	return floors
 }
 
+// SplitFlavour cuts 2.8.0+cu128 at the plus.
 func SplitFlavour(text string) (version, flavour string) {
 	version, flavour, _ = strings.Cut(text, "+")
 	return version, flavour
 }
 
 func (k *Catalog) flavourColumns(release *table.Row, flavour string) table.Columns {
-	flavour, _, _ = strings.Cut(flavour, ".") // cpu.cxx11.abi
+	flavour, _, _ = strings.Cut(flavour, ".") // A flavour may go on, as in cpu.cxx11.abi.
 	c := table.Columns{"flavour": table.Scalar(flavour)}
 	if !strings.HasPrefix(flavour, "cu") {
 		return c
@@ -128,7 +132,7 @@ func deriveTorch(c *Cell) *Subject {
 	toolkit, abi := c.Get(fact.CUDA).First().Columns, c.Get(fact.CXX11ABI).First()
 	// Each test outweighs all those after it.
 	fitness := func(variant *table.Row) (score int) {
-		major, minor := variant.Span.Major()/10, variant.Span.Major()%10 // cu126
+		major, minor := variant.Span.Major()/10, variant.Span.Major()%10
 		for _, fits := range []bool{
 			major == toolkit["major"].Span.Major(),
 			variant.Columns["abi"].Text == abi.Text,
@@ -166,7 +170,8 @@ func deriveTorchKernel(c *Cell) *Subject {
 	kernel := kernelFor(gpu, targets.from(torch))
 	system := cmp.Or(c.Get(fact.RunOS), c.Get(fact.OS))
 	onWindows := system.First().Name == "windows"
-	mayGoFurtherBack := wheel["older_gpus_on_windows"].Name == "true" && gpu.First().Span.First < targets.First().Span.First
+	mayGoFurtherBack := wheel["older_gpus_on_windows"].Name == "true" &&
+		gpu.First().Span.First < targets.First().Span.First
 	switch {
 	case mayGoFurtherBack && onWindows:
 		return nil

@@ -20,6 +20,7 @@ type Value struct {
 	Unverified bool // recalled, inferred or guessed, so it cannot block
 }
 
+// Columns holds the values of one row, by name.
 type Columns map[string]Value
 
 // Over returns base with c's columns on top.
@@ -54,6 +55,7 @@ type Row struct {
 // Table holds rows in order of name, then version.
 type Table []*Row
 
+// Get returns the row with that id, or nil.
 func (t Table) Get(id string) *Row {
 	for _, r := range t {
 		if r.ID == id {
@@ -66,13 +68,15 @@ func (t Table) Get(id string) *Row {
 // Called returns the row whose id, or one of whose names, is name.
 func (t Table) Called(name string) *Row {
 	for _, r := range t {
-		if r.ID == name || slices.ContainsFunc(r.Columns["names"].List, func(other string) bool { return strings.EqualFold(other, name) }) {
+		if r.ID == name ||
+			slices.ContainsFunc(r.Columns["names"].List, func(other string) bool { return strings.EqualFold(other, name) }) {
 			return r
 		}
 	}
 	return nil
 }
 
+// Named returns the rows of one family that have a version.
 func (t Table) Named(name string) Table {
 	return slices.DeleteFunc(slices.Clone(t), func(r *Row) bool { return r.Name != name || !r.Span.IsSet() })
 }
@@ -129,6 +133,7 @@ func (t Table) Merge(s Schema, node *doc.Node) (Table, error) {
 	return merged, nil
 }
 
+// Scalar reads text as a version if it is one, and otherwise as a name.
 func Scalar(text string) Value {
 	if s, ok := version.Parse(text); ok {
 		return Value{Text: text, Span: s}
@@ -153,6 +158,7 @@ func (t Table) Runs(column string) (runs []string) {
 	return runs
 }
 
+// IDs lists the rows' ids in order.
 func (t Table) IDs() []string {
 	ids := make([]string, len(t))
 	for i, r := range t {

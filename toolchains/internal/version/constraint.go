@@ -11,6 +11,7 @@ import (
 // Truth is how much of a range meets a condition.
 type Truth uint8
 
+// The truths, in rising order.
 const (
 	Inapplicable Truth = iota // the condition is about something that the cell doesn't have
 	Never
@@ -18,6 +19,7 @@ const (
 	Always
 )
 
+// TruthOf returns Always or Never.
 func TruthOf(b bool) Truth {
 	if b {
 		return Always
@@ -28,6 +30,7 @@ func TruthOf(b bool) Truth {
 // Set is the versions that meet a constraint, as sorted spans that don't touch.
 type Set []Span
 
+// Test says how much of s is in the set.
 func (set Set) Test(s Span) Truth {
 	for _, member := range set {
 		if member.Contains(s) {
@@ -48,7 +51,8 @@ func CompileConstraint(text string) (Set, error) {
 	return askSemver(text)
 }
 
-// plainBounds reads ">=11.8 <13", the form of every built-in rule. semver would take a third of a short run to parse them.
+// plainBounds reads ">=11.8 <13", the form of every built-in rule.
+// semver would take a third of a short run to parse them.
 func plainBounds(text string) (Span, bool) {
 	within := Span{0, lastEver}
 	for comparison := range strings.FieldsSeq(text) {
@@ -124,6 +128,7 @@ func Compare(s Span, operator string, bound Span) Truth {
 	return Negate(Set{bound}.Test(s))
 }
 
+// Negate swaps Always and Never.
 func Negate(t Truth) Truth {
 	switch t {
 	case Always:
@@ -136,7 +141,10 @@ func Negate(t Truth) Truth {
 
 // Joined returns the versions that are in any of the spans.
 func Joined(spans []Span) (set Set) {
-	for _, s := range slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.First, b.First) }) {
+	for _, s := range slices.SortedFunc(slices.Values(spans), func(a, b Span) int {
+		return cmp.Compare(a.First,
+			b.First)
+	}) {
 		if n := len(set); n > 0 && s.First <= set[n-1].Last+1 {
 			set[n-1].Last = max(set[n-1].Last, s.Last)
 		} else {

@@ -21,14 +21,19 @@ func (p Point) part(i int) int { return int(p >> ((2 - i) * partBits) & partMax)
 // The zero span is no version at all.
 type Span struct{ First, Last Point }
 
+// IsSet reports whether the span holds any version.
 func (s Span) IsSet() bool { return s != Span{} }
 
+// Contains reports whether all of other is within s.
 func (s Span) Contains(other Span) bool { return s.First <= other.First && other.Last <= s.Last }
 
+// Overlaps reports whether the spans share a version.
 func (s Span) Overlaps(other Span) bool { return s.First <= other.Last && other.First <= s.Last }
 
+// Major returns the first number of the oldest version.
 func (s Span) Major() int { return s.First.part(0) }
 
+// Minor returns the second number of the oldest version.
 func (s Span) Minor() int { return s.First.part(1) }
 
 // Of widens the parts that are not given.
@@ -58,6 +63,7 @@ func versionParts(text string) ([]int, bool) {
 	return parts, true
 }
 
+// Parse reads a plain version such as 12.4.
 func Parse(text string) (Span, bool) {
 	parts, ok := versionParts(text)
 	if !ok {
@@ -90,13 +96,18 @@ func isVersionSuffix(suffix string) bool {
 		return !strings.ContainsAny(suffix, " ,;")
 	}
 	for _, tag := range []string{"dev", "rc", "post", "a", "b"} {
-		if rest, ok := strings.CutPrefix(suffix, tag); ok && (rest != "" && IsDigit(rune(rest[0])) || rest == "" && tag == "dev") {
+		if rest, ok := strings.CutPrefix(
+			suffix,
+			tag,
+		); ok &&
+			(rest != "" && IsDigit(rune(rest[0])) || rest == "" && tag == "dev") {
 			return true
 		}
 	}
 	return false
 }
 
+// IsDigit reports whether r is an ASCII digit.
 func IsDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // SplitName cuts "g++-13", "clang17" or "gcc@13" where the version begins.
@@ -109,6 +120,7 @@ func SplitName(text string) (name, version string) {
 	return strings.TrimSuffix(strings.Trim(name, " -_@:/="), " version"), text[i:]
 }
 
+// Join writes numbers as a version.
 func Join(parts []int) string {
 	texts := make([]string, len(parts))
 	for i, part := range parts {
