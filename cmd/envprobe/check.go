@@ -7,7 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envprobe/envprobe/internal/env/installed"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -21,7 +22,7 @@ func checkCommand() *cobra.Command {
   envprobe check --env host cuda=12.4 compiler=gcc-13`,
 	}
 	input, out := addMatrixFlags(cmd).withEnv(cmd), outputFlag(cmd)
-	format := choiceFlag(cmd, "format", "text", "json", "markdown", "github", "sarif", "junit", "html")
+	format := formatFlag[*result.Check](cmd)
 	strict := cmd.Flags().Bool("strict", false, "also exit 1 if a cell is warn or unknown")
 	warnOnly := cmd.Flags().Bool("warn-only", false, "report as usual, but exit 0 whatever the verdicts")
 	noProbe := cmd.Flags().Bool("no-probe", false, "don't look for the cells that can be built on this machine")
@@ -39,8 +40,11 @@ func checkCommand() *cobra.Command {
 			}
 			canBuild = installed.New(here, toolchains.Builtin()).CanBuild
 		}
-		check := report.Summarise(matrices, canBuild)
-		err := out.write(cmd, func(t report.Terminal) error { return writeCheck(t, check, format.value, *list, *warnOnly) })
+		check := result.Summarise(matrices, canBuild)
+		err := out.write(cmd, func(t render.Output) error {
+			t.ListFacts, t.WarnOnly = *list, *warnOnly
+			return writeCheck(t, format.value, check)
+		})
 		switch totals := check.Totals; {
 		case err != nil || inputErr != nil:
 			return errors.Join(inputErr, err)
@@ -54,35 +58,15 @@ func checkCommand() *cobra.Command {
 	return cmd
 }
 
-func writeCheck(t report.Terminal, check *report.Check, format string, list, warnOnly bool) error {
-	switch format {
-	case "text":
-		if list {
-			check.Listing(t)
-		}
-		check.Text(t)
-	case "markdown":
-		check.Markdown(t.Out)
-	case "github":
-		check.Annotations(t.Out, warnOnly)
-		if os.Getenv("GITHUB_STEP_SUMMARY") != "" {
-			return appendToRunnerFile("GITHUB_STEP_SUMMARY", check.Markdown)
-		}
-	case "sarif":
-		return check.SARIF(t.Out)
-	default:
-		return writeCells(t, check.Result(), format)
+// writeCheck writes a check. In a GitHub job, the annotations come with a summary for the job's page.
+func writeCheck(t render.Output, format string, check *result.Check) error {
+	err := render.Write(t, format, check)
+	if err != nil || format != "github" || os.Getenv("GITHUB_STEP_SUMMARY") == "" {
+		return err
 	}
-	return nil
-}
-
-// writeCells writes the formats that check, test and merge share.
-func writeCells(t report.Terminal, result report.Result, format string) error {
-	switch format {
-	case "junit":
-		return result.JUnit(t.Out)
-	case "html":
-		return result.HTML(t.Out)
+	summary, err := rendered("markdown", check)
+	if err != nil {
+		return err
 	}
-	return result.JSON(t.Out)
+	return appendToRunnerFile("GITHUB_STEP_SUMMARY", summary)
 }

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe/snapshot"
 )
@@ -18,7 +19,7 @@ func diffCommand() *cobra.Command {
 	var options matrix.Options
 	probeFlags(cmd, &options.Probe)
 	rulesFlag(cmd, &options.Rules)
-	format := choiceFlag(cmd, "format", "text", "json")
+	format := formatFlag[result.Difference](cmd)
 	file := cmd.Flags().String("matrix", "", "also list the cells of this `file` that change verdict")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var sides [2]*snapshot.Snapshot
@@ -33,12 +34,8 @@ func diffCommand() *cobra.Command {
 				return err
 			}
 		}
-		difference := report.Compare(sides[0], sides[1], judged[0], judged[1])
-		if format.value == "json" {
-			err = report.WriteJSON(cmd.OutOrStdout(), difference)
-		} else {
-			difference.Text(terminal(cmd))
-		}
+		difference := result.Compare(sides[0], sides[1], judged[0], judged[1])
+		err = render.Write(terminal(cmd), format.value, difference)
 		if err == nil && difference.Differs() {
 			return errFound
 		}

@@ -9,7 +9,8 @@ import (
 	"github.com/envprobe/envprobe/internal/base/spelling"
 	"github.com/envprobe/envprobe/internal/base/unpack"
 	"github.com/envprobe/envprobe/internal/env/buildlog"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -26,24 +27,18 @@ func explainCommand() *cobra.Command {
 	}
 	var rules []string
 	rulesFlag(cmd, &rules)
-	format := choiceFlag(cmd, "format", "text", "json")
+	format := formatFlag[result.Explained](cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		knowledge, err := matrix.LoadRules(rules...)
 		switch {
 		case err != nil:
 			return err
-		case len(args) == 0 && format.value == "json":
-			return report.WriteJSON(cmd.OutOrStdout(), report.Describe(knowledge.Rules()...))
 		case len(args) == 0:
-			report.RuleList(terminal(cmd), knowledge.Rules())
+			return render.Write(terminal(cmd), format.value, result.ListRules(knowledge))
 		case knowledge.Rule(args[0]) == nil:
 			return explainLog(cmd, args[0], knowledge, format.value)
-		case format.value == "json":
-			return report.WriteJSON(cmd.OutOrStdout(), report.Describe(knowledge.Rule(args[0])))
-		default:
-			report.RulePage(terminal(cmd), knowledge.Rule(args[0]), knowledge)
 		}
-		return nil
+		return render.Write(terminal(cmd), format.value, result.DescribeRule(knowledge.Rule(args[0]), knowledge))
 	}
 	return cmd
 }
@@ -52,9 +47,12 @@ func explainLog(cmd *cobra.Command, name string, knowledge *toolchains.Knowledge
 	log, part := os.Stdin, ""
 	if name == "-" {
 		name = "stdin"
-	} else if log, part, err = unpack.Open(name); err != nil {
-		return fmt.Errorf("%s is neither a rule nor a file that can be read%s", name, spelling.Hint(name, ruleIDs(knowledge)))
 	} else {
+		log, part, err = unpack.Open(name)
+		if err != nil {
+			hint := spelling.Hint(name, ruleIDs(knowledge))
+			return fmt.Errorf("%s is neither a rule nor a file that can be read%s", name, hint)
+		}
 		name = log.Name()
 	}
 	defer log.Close()
@@ -62,11 +60,7 @@ func explainLog(cmd *cobra.Command, name string, knowledge *toolchains.Knowledge
 	if err != nil {
 		return err
 	}
-	if format == "json" {
-		return report.WriteJSON(cmd.OutOrStdout(), report.Explanation(causes))
-	}
-	report.Explanation(causes).Text(terminal(cmd), name)
-	return nil
+	return render.Write(terminal(cmd), format, result.Explanation(name, causes))
 }
 
 func ruleIDs(knowledge *toolchains.Knowledge) (ids []string) {

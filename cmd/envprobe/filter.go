@@ -3,14 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/envprobe/envprobe/internal/base/safe"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 )
 
@@ -22,7 +22,7 @@ func filterCommand() *cobra.Command {
   envprobe filter .github/workflows/wheels.yml --job build --pairwise`,
 	}
 	input, out := addMatrixFlags(cmd).withEnv(cmd), outputFlag(cmd)
-	format := choiceFlag(cmd, "format", "json", "github", "gitlab")
+	format := formatFlag[*result.Selection](cmd)
 	pairwise := cmd.Flags().Bool("pairwise", false, "keep few cells that still cover every pair of values")
 	warnOnly := cmd.Flags().Bool("warn-only", false, "say what would be dropped, but keep every cell")
 	outputName := cmd.Flags().String("github-output", "", "also write the matrix to GITHUB_OUTPUT, under this `name`")
@@ -36,8 +36,9 @@ func filterCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		log := report.Terminal{Out: cmd.ErrOrStderr()}
-		kept := report.Survivors(log, m, *warnOnly)
+		log := render.Output{Out: cmd.ErrOrStderr()}
+		kept := result.Survivors(m, *warnOnly)
+		render.Drops(log, kept)
 		if !kept.Recognised {
 			return errNoFacts
 		}
@@ -45,21 +46,15 @@ func filterCommand() *cobra.Command {
 			kept.Thin()
 			fmt.Fprintf(log.Out, "%d of them cover every pair of values\n", kept.Count)
 		}
-		write := kept.GitHub
-		if format.value == "gitlab" {
-			write = kept.GitLab
-		}
-		if err := kept.CheckLimit(format.value == "gitlab"); err != nil && *outputName != "" {
-			return err
-		} else if err != nil {
+		if err := render.CheckJobLimit(format.value, kept.Count); err != nil {
+			if *outputName != "" {
+				return err
+			}
 			fmt.Fprintln(log.Out, err)
 		}
-		err = out.write(cmd, func(t report.Terminal) error { write(t.Out); return nil })
+		err = out.write(cmd, func(t render.Output) error { return render.Write(t, format.value, kept) })
 		if err == nil && *outputName != "" {
-			var text strings.Builder
-			write(&text)
-			entry := safe.WorkflowOutput(safe.Line(*outputName), strings.TrimSuffix(text.String(), "\n"))
-			err = appendToRunnerFile("GITHUB_OUTPUT", func(w io.Writer) { fmt.Fprint(w, entry) })
+			err = setGitHubOutput(*outputName, format.value, kept)
 		}
 		if err == nil && kept.Count == 0 {
 			return errFound
@@ -89,7 +84,16 @@ func onlyMatrix(matrices []*matrix.Matrix) (*matrix.Matrix, error) {
 	case len(matrices) > 1:
 		return nil, fmt.Errorf("several jobs have a matrix; pick one with --job: %s", strings.Join(jobsOf(matrices), ", "))
 	case matrices[0].Dynamic:
-		return nil, fmt.Errorf(`the matrix of %s is made at run time; where it is made, add: echo "$MATRIX" | envprobe filter -`, matrices[0].Job)
+		return nil, fmt.Errorf(`the matrix of %s is made at run time; `+
+			`where it is made, add: echo "$MATRIX" | envprobe filter -`, matrices[0].Job)
 	}
 	return matrices[0], nil
+}
+
+func setGitHubOutput(name, format string, kept *result.Selection) error {
+	text, err := rendered(format, kept)
+	if err != nil {
+		return err
+	}
+	return appendToRunnerFile("GITHUB_OUTPUT", safe.WorkflowOutput(safe.Line(name), strings.TrimSuffix(text, "\n")))
 }

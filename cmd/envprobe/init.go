@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envprobe/envprobe/internal/base/textfile"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/probe"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -34,9 +35,12 @@ func initCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		text, err := report.Starter(s, toolchains.Builtin())
+		text, err := result.Starter(s, toolchains.Builtin())
 		if err == nil {
-			err = out.write(cmd, func(t report.Terminal) error { _, err := fmt.Fprint(t.Out, text); return err })
+			err = out.write(cmd, func(t render.Output) error {
+				_, err := fmt.Fprint(t.Out, text)
+				return err
+			})
 		}
 		if err == nil && !out.isStdout() {
 			cmd.PrintErrln("wrote", out.path)

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/internal/tester"
 )
 
@@ -13,13 +14,13 @@ func mergeCommand() *cobra.Command {
 		Example: "  envprobe merge shard-*.json --format html -o result.html",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	out, format := outputFlag(cmd), choiceFlag(cmd, "format", runFormats...)
+	out, format := outputFlag(cmd), formatFlag[result.Stream](cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := tester.Merge(args)
+		merged, err := tester.Merge(args)
 		if err != nil {
 			return err
 		}
-		return finishRun(cmd, result, out, format.value, nil)
+		return finishRun(cmd, merged, out, format.value, nil)
 	}
 	return cmd
 }

@@ -3,23 +3,25 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe"
 )
 
 func probeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "probe [ENV]",
-		Short:   "Show an environment's facts, their origins and what is wrong among them",
-		Example: "  envprobe probe\n  envprobe probe build.log\n  envprobe probe docker://nvidia/cuda:12.4.1-devel-rockylinux8",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "probe [ENV]",
+		Short: "Show an environment's facts, their origins and what is wrong among them",
+		Example: "  envprobe probe\n  envprobe probe build.log\n" +
+			"  envprobe probe docker://nvidia/cuda:12.4.1-devel-rockylinux8",
+		Args: cobra.MaximumNArgs(1),
 	}
 	var options probe.Options
 	var rules []string
 	probeFlags(cmd, &options)
 	rulesFlag(cmd, &rules)
-	format := choiceFlag(cmd, "format", "text", "json")
+	format := formatFlag[result.Probed](cmd)
 	defines := cmd.Flags().Bool("defines", false, "print only the preprocessor defines of the compiler that a build would pick")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		knowledge, err := matrix.LoadRules(rules...)
@@ -30,15 +32,9 @@ func probeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		switch probed := report.Examine(s, knowledge); {
-		case format.value == "json":
-			return report.WriteJSON(cmd.OutOrStdout(), probed)
-		case *defines:
-			probed.Defines(terminal(cmd))
-		default:
-			probed.Text(terminal(cmd))
-		}
-		return nil
+		t := terminal(cmd)
+		t.OnlyDefines = *defines
+		return render.Write(t, format.value, result.Examine(s, knowledge))
 	}
 	return cmd
 }

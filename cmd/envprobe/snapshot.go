@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
 	"github.com/envprobe/envprobe/probe"
 )
 
@@ -25,7 +25,7 @@ func snapshotCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return out.write(cmd, func(t report.Terminal) error { return report.WriteJSON(t.Out, s) })
+		return out.write(cmd, func(t render.Output) error { return render.JSON(t, s) })
 	}
 	return cmd
 }

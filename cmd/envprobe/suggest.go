@@ -1,11 +1,10 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 )
 
@@ -19,24 +18,17 @@ func suggestCommand() *cobra.Command {
 	}
 	var options matrix.Options
 	rulesFlag(cmd, &options.Rules)
-	format := choiceFlag(cmd, "format", "text", "json")
+	format := formatFlag[result.Suggested](cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		m, err := matrix.FromPairs(cmd.Context(), args, options)
 		if err != nil {
 			return err
 		}
-		if !report.Summarise([]*matrix.Matrix{m}, nil).Recognised {
-			return errors.New("no fact was recognised; give some, such as gpu, os or cuda")
-		}
-		suggested, err := report.Suggest(m)
+		suggested, err := result.Suggest(m)
 		if err != nil {
 			return err
 		}
-		if format.value == "json" {
-			err = report.WriteJSON(cmd.OutOrStdout(), suggested)
-		} else {
-			suggested.Text(terminal(cmd), m.Knowledge)
-		}
+		err = render.Write(terminal(cmd), format.value, suggested)
 		if err == nil && len(suggested.Suggestions) == 0 {
 			return errFound
 		}

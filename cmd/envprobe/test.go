@@ -2,17 +2,15 @@ package main
 
 import (
 	"errors"
-	"io"
 	"os"
 	"runtime"
 
 	"github.com/spf13/cobra"
 
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/internal/tester"
 )
-
-var runFormats = []string{"text", "json", "markdown", "junit", "html"}
 
 func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -21,7 +19,7 @@ func testCommand() *cobra.Command {
 		Example: `  envprobe test matrix.toml --install
   envprobe test matrix.toml --shard 2/4 --format json -o shard-2.json`,
 	}
-	input, out, format := addMatrixFlags(cmd), outputFlag(cmd), choiceFlag(cmd, "format", runFormats...)
+	input, out, format := addMatrixFlags(cmd), outputFlag(cmd), formatFlag[result.Stream](cmd)
 	options := tester.Options{Progress: os.Stderr}
 	cmd.Flags().BoolVar(&options.Install, "install", false, "get missing toolchains from conda-forge, with micromamba")
 	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", runtime.GOMAXPROCS(0), "how many builds run at once")
@@ -41,45 +39,25 @@ func testCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options.CheckOutput = func(cells int) error { return errors.Join(out.check(), checkFormat(format.value, cells)) }
+		options.CheckOutput = func(cells int) error { return errors.Join(out.check(), render.CheckSize(format.value, cells)) }
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		result, err := tester.Run(ctx, matrices, options)
-		if result == nil {
+		tested, err := tester.Run(ctx, matrices, options)
+		if tested == nil {
 			return err
 		}
-		return finishRun(cmd, *result, out, format.value, errors.Join(err, ctx.Err()))
+		return finishRun(cmd, *tested, out, format.value, errors.Join(err, ctx.Err()))
 	}
 	return cmd
 }
 
-// checkFormat refuses a format that cannot hold that many cells, by writing a result that has only their number.
-func checkFormat(format string, cells int) error {
-	if format != "html" {
-		return nil
-	}
-	empty := report.Tested(report.Run{}, nil)
-	empty.Summary.Cells = cells
-	return empty.HTML(io.Discard)
-}
-
 // finishRun writes a result, whatever trouble there was, and gives it its exit code.
-func finishRun(cmd *cobra.Command, result report.Result, out *output, format string, trouble error) error {
-	err := out.write(cmd, func(t report.Terminal) error {
-		switch format {
-		case "text":
-			result.RunText(t)
-		case "markdown":
-			result.RunMarkdown(t.Out)
-		default:
-			return writeCells(t, result, format)
-		}
-		return nil
-	})
-	switch run := result.Run; {
+func finishRun(cmd *cobra.Command, tested result.Stream, out *output, format string, trouble error) error {
+	err := out.write(cmd, func(t render.Output) error { return render.Write(t, format, tested) })
+	switch run := tested.Run; {
 	case err != nil || trouble != nil:
 		return errors.Join(err, trouble)
-	case result.Failed():
+	case tested.Failed():
 		return errFound
 	case run.Interrupted:
 		return errors.New("the run was interrupted, so some cells were not built")

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/envprobe/envprobe/internal/base/secret"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/result"
 )
 
 // concluded returns the result of a build that printed output, and whose shell then ran end. An empty command is the canary.
-func concluded(t *testing.T, command, output, end string) (report.Test, error) {
+func concluded(t *testing.T, command, output, end string) (result.Test, error) {
 	log, err := os.Create(filepath.Join(t.TempDir(), "build.log"))
 	if err != nil {
 		t.Fatal(err)
@@ -54,8 +54,8 @@ func TestWhatTheMachineLacksIsNoFailureOfTheBuild(t *testing.T) {
 		{"/usr/bin/ld: final link failed: No space left on device", "exit 1", "no space"},
 	} {
 		for _, command := range []string{"", "make"} {
-			if result, err := concluded(t, command, c.output, c.end); err == nil || !strings.Contains(err.Error(), c.want) {
-				t.Errorf("%q: got %q and %v, want %q", c.output, result.Outcome, err, c.want)
+			if tested, err := concluded(t, command, c.output, c.end); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("%q: got %q and %v, want %q", c.output, tested.Outcome, err, c.want)
 			}
 		}
 	}
@@ -79,8 +79,8 @@ func TestCrashesAndMereWordsAreFailuresOfTheBuild(t *testing.T) {
 		{"make", "a.cc:3:1: warning: unused\n    3 | x: fatal error: y: No space left on device\n      | ^", "exit 1"},
 		{"make", "", "exit 137"},
 	} {
-		if result, err := concluded(t, c.command, c.output, c.end); err != nil || result.Outcome != report.Fail {
-			t.Errorf("%q: got %q and %v", c.output, result.Outcome, err)
+		if tested, err := concluded(t, c.command, c.output, c.end); err != nil || tested.Outcome != result.Fail {
+			t.Errorf("%q: got %q and %v", c.output, tested.Outcome, err)
 		}
 	}
 }
@@ -93,9 +93,9 @@ func TestTheErrorIsNeitherQuotedSourceNorColoured(t *testing.T) {
 		"a.cu(1): warning #177-D: unused\n  puts(\" error: no\");\n  ^\n" + want,
 		"a.cc:1:2: warning: #warning error: not yet\n" + want + "\n    2 | x\n      | ^",
 	} {
-		result, err := concluded(t, "make", output, "exit 1")
-		if err != nil || result.Error != want || strings.Contains(result.Output, "\x1b") {
-			t.Errorf("%q: got %q, %v", output, result.Error, err)
+		tested, err := concluded(t, "make", output, "exit 1")
+		if err != nil || tested.Error != want || strings.Contains(tested.Output, "\x1b") {
+			t.Errorf("%q: got %q, %v", output, tested.Error, err)
 		}
 	}
 }
@@ -103,9 +103,9 @@ func TestTheErrorIsNeitherQuotedSourceNorColoured(t *testing.T) {
 func TestNoCutShowsAPartOfASecret(t *testing.T) {
 	for shift := range 3 {
 		output := "error: " + strings.Repeat("."+strings.Repeat("Z", 40), 900) + strings.Repeat(".", shift*7)
-		result, err := concluded(t, "make", strings.Repeat(" ", shift*7)+output, "exit 1")
-		if err != nil || strings.Contains(result.Output+result.Error, "Z") || !strings.Contains(result.Output, "[...]") {
-			t.Errorf("%v: %s", err, result.Error)
+		tested, err := concluded(t, "make", strings.Repeat(" ", shift*7)+output, "exit 1")
+		if err != nil || strings.Contains(tested.Output+tested.Error, "Z") || !strings.Contains(tested.Output, "[...]") {
+			t.Errorf("%v: %s", err, tested.Error)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/envprobe/envprobe/internal/base/process"
 	"github.com/envprobe/envprobe/internal/base/safe"
 	"github.com/envprobe/envprobe/internal/fact/gpulist"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -120,10 +120,10 @@ func (w *workspace) conclude(runErr error, log *os.File, timeout time.Duration) 
 	exit, exited := errors.AsType[*exec.ExitError](runErr)
 	switch {
 	case runErr == nil:
-		w.result.Outcome = report.Pass
+		w.result.Outcome = result.Pass
 		return nil
 	case errors.Is(runErr, errTimedOut):
-		w.result.Outcome, w.result.Error = report.Fail, fmt.Sprintf("timed out after %s", timeout)
+		w.result.Outcome, w.result.Error = result.Fail, fmt.Sprintf("timed out after %s", timeout)
 		return nil
 	case !exited:
 		return runErr
@@ -131,7 +131,7 @@ func (w *workspace) conclude(runErr error, log *os.File, timeout time.Duration) 
 	if sign := digest.machineFault(exit, w.test.Command == ""); sign != "" {
 		return fmt.Errorf("%s (%s)", lack(sign), shown(sign, w.masker))
 	}
-	w.result.Outcome, w.result.Error = report.Fail, shown(digest.firstError, w.masker)
+	w.result.Outcome, w.result.Error = result.Fail, shown(digest.firstError, w.masker)
 	if digest.firstError == "" {
 		w.result.Error = strings.TrimPrefix(shown(digest.lastLine, w.masker)+" ("+exit.Error()+")", " ")
 	}

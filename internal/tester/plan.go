@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -30,14 +30,14 @@ type build struct {
 	platform  string           // the system and CPU that it needs, if they are not this machine's kind
 	test      matrix.Test
 	values    matrix.Values // for the project's own command
-	result    report.Test
+	result    result.Test
 	built     toolchains.Facts // the exact toolchain
 	warning   string
 }
 
 type plannedCell struct {
 	judged matrix.Cell
-	record report.Cell
+	record result.Cell
 	build  *build
 }
 
@@ -52,7 +52,7 @@ func newPlan(matrices []*matrix.Matrix) (*plan, error) {
 	p, hash := &plan{}, sha256.New()
 	shared := map[string]*build{}
 	for _, m := range matrices {
-		check := report.Summarise([]*matrix.Matrix{m}, nil)
+		check := result.Summarise([]*matrix.Matrix{m}, nil)
 		if len(p.cells)+check.Totals.Cells > maxCells {
 			return nil, fmt.Errorf("more cells than the limit of %d for a test; thin them with filter --pairwise", maxCells)
 		}
@@ -120,7 +120,7 @@ func (b *build) need(key toolchains.Key) (value toolchains.Value) {
 }
 
 // outcome sets a build's result beside what was predicted for one of its cells.
-func (c *plannedCell) outcome(index int) report.Cell {
+func (c *plannedCell) outcome(index int) result.Cell {
 	test := c.build.result
 	test.Index = index
 	// Only a finding about the compile, and about facts that the build made true, can be proved wrong.
@@ -128,13 +128,13 @@ func (c *plannedCell) outcome(index int) report.Cell {
 	for _, f := range c.judged.Findings {
 		isTested := f.Rule.Stage == "compile" && f.Rule.Position.File == "" &&
 			!slices.ContainsFunc(f.Keys, func(key toolchains.Key) bool { return !slices.Contains(buildKeys, key) })
-		if test.Outcome == report.Fail || isTested {
+		if test.Outcome == result.Fail || isTested {
 			predicted = max(predicted, f.Severity)
 		}
-		test.Waived = test.Waived || f.Waiver != nil && test.Outcome == report.Fail
+		test.Waived = test.Waived || f.Waiver != nil && test.Outcome == result.Fail
 	}
-	test.Disagrees = test.Outcome == report.Pass && predicted == toolchains.Fail || test.Outcome == report.Fail && predicted == toolchains.OK
-	if test.Outcome == report.Pass && !test.Disagrees && c.judged.Verdict == toolchains.Fail {
+	test.Disagrees = test.Outcome == result.Pass && predicted == toolchains.Fail || test.Outcome == result.Fail && predicted == toolchains.OK
+	if test.Outcome == result.Pass && !test.Disagrees && c.judged.Verdict == toolchains.Fail {
 		test.Reason = "it builds here; the predicted failure rests on what a build here does not test"
 	}
 	record := c.record

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/textfile"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/internal/result/cases"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -21,7 +21,7 @@ func (r *run) record() error {
 	folders := regexp.MustCompile(`(^|[\s'"‘(=])/(?:[^\s/'"]+/)+`)
 	var lines []byte
 	for _, b := range r.builds {
-		if b.result.Outcome == report.Skipped || b.test.Command != "" || strings.HasPrefix(b.result.Error, "timed out") {
+		if b.result.Outcome == result.Skipped || b.test.Command != "" || strings.HasPrefix(b.result.Error, "timed out") {
 			continue
 		}
 		c := cases.Case{

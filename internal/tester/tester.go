@@ -23,7 +23,7 @@ import (
 	"github.com/envprobe/envprobe/internal/base/textfile"
 	"github.com/envprobe/envprobe/internal/env/inspect"
 	"github.com/envprobe/envprobe/internal/env/machine"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/internal/tester/cache"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe/snapshot"
@@ -54,7 +54,7 @@ type run struct {
 
 // Run builds the cells. When ctx ends it stops every build, and the result holds those that finished.
 // A result may come with an error: something kept builds from running, or none ran.
-func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*report.Result, error) {
+func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*result.Stream, error) {
 	if runtime.GOOS == "windows" {
 		return nil, errors.New("test needs Linux or macOS; on Windows, use WSL")
 	}
@@ -78,14 +78,14 @@ func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*repo
 	if err := r.buildAll(ctx); err != nil {
 		return nil, err
 	}
-	cells := []report.Cell{}
+	cells := []result.Cell{}
 	for i, cell := range p.cells {
 		if options.Shard.owns(cell.build) {
 			cells = append(cells, cell.outcome(i))
 		}
 	}
-	result := report.Tested(report.Run{Plan: p.hash, Shard: options.Shard.Index, Shards: options.Shard.Count, Interrupted: ctx.Err() != nil}, cells)
-	return &result, errors.Join(r.trouble, r.record())
+	tested := result.Tested(result.Run{Plan: p.hash, Shard: options.Shard.Index, Shards: options.Shard.Count, Interrupted: ctx.Err() != nil}, cells)
+	return &tested, errors.Join(r.trouble, r.record())
 }
 
 // checkOutputs finds what would lose the result of the builds. The logs come first, since the other files may be in their folder.
@@ -127,7 +127,7 @@ func (r *run) buildAll(ctx context.Context) error {
 	var ready []*workspace
 	for _, b := range r.builds {
 		t := s.toolsFor(b)
-		b.result = (report.Test{Outcome: report.Skipped, Reason: r.whyNot(t, failed)})
+		b.result = (result.Test{Outcome: result.Skipped, Reason: r.whyNot(t, failed)})
 		if b.result.Reason == "" {
 			ready = append(ready, &workspace{build: b, tools: t, masker: r.masker})
 		}
@@ -153,11 +153,11 @@ func (r *run) buildAll(ctx context.Context) error {
 func (r *run) buildOne(ctx context.Context, w *workspace, host *snapshot.Snapshot, meter *progress.Meter) {
 	err := w.execute(ctx, cmp.Or(r.Timeout, w.test.Timeout, 10*time.Minute), host)
 	if err != nil && ctx.Err() != nil {
-		w.result = report.Test{Outcome: report.Skipped, Reason: "interrupted"}
+		w.result = result.Test{Outcome: result.Skipped, Reason: "interrupted"}
 		return
 	}
 	if err != nil {
-		w.result = report.Test{Outcome: report.Skipped, Reason: "it could not be built here: " + err.Error(), Log: w.result.Log}
+		w.result = result.Test{Outcome: result.Skipped, Reason: "it could not be built here: " + err.Error(), Log: w.result.Log}
 		r.blameMachine(fmt.Errorf("a build could not run: %w", err))
 	}
 	meter.Step(fmt.Sprintf("%-4s %s", w.result.Outcome, w.result.Toolchain))

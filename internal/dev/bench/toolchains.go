@@ -18,7 +18,7 @@ import (
 	"github.com/envprobe/envprobe/internal/base/safe"
 	"github.com/envprobe/envprobe/internal/env/inspect"
 	"github.com/envprobe/envprobe/internal/env/machine"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/internal/tester/cache"
 )
 
@@ -26,10 +26,10 @@ func (b bench) tester() {
 	jobs := strconv.Itoa(runtime.NumCPU())
 	test := []string{b.envprobe, "test", b.write("small.toml", small), "--install", "-j", jobs, "--logs", "logs", "--format", "json", "-o", "result.json"}
 	b.compare(1, test)
-	var result report.Document
-	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(b.dir, "result.json"))), &result))
+	var tested result.Document
+	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(b.dir, "result.json"))), &tested))
 	var commands string
-	for _, cell := range result.Cells {
+	for _, cell := range tested.Cells {
 		commands += cell.Test.Command + " 2>&1\n"
 	}
 	m := b.compare(3, test, []string{"xargs", "-a", b.write("commands", commands), "-d", "\n", "-n", "1", "-P", jobs, "sh", "-c"})

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -33,7 +34,8 @@ const generatedNote = "<!-- Generated from toolchains/data by `task docs`. -->\n
 // rulesPage writes docs/rules.md.
 func rulesPage(w io.Writer, knowledge *toolchains.Knowledge) {
 	fmt.Fprint(w, generatedNote, "# Rules\n\n`envprobe explain RULE` prints the same page with the data filled in. ",
-		"[Extending](extending.md#conditions) explains the conditions.\nA `fail` that rests on an assumed fact, an unverified value or part of a range is a `warn`.\n")
+		"[Extending](extending.md#conditions) explains the conditions.\n",
+		"A `fail` that rests on an assumed fact, an unverified value or part of a range is a `warn`.\n")
 	prose := strings.NewReplacer("<", `\<`, "_", `\_`, "$", `\$`)
 	code := func(text string) string { return "`` " + strings.ReplaceAll(text, "|", `\|`) + " ``" }
 	for _, rule := range knowledge.Rules() {
@@ -45,7 +47,7 @@ func rulesPage(w io.Writer, knowledge *toolchains.Knowledge) {
 			if bound.Error != "" {
 				bound.Error = code(bound.Error)
 			}
-			fmt.Fprintf(w, "| %s | %s | %s |\n", severityName(bound.Severity), code(strings.Join(bound.When, "; ")), bound.Error)
+			fmt.Fprintf(w, "| %s | %s | %s |\n", result.SeverityName(bound.Severity), code(strings.Join(bound.When, "; ")), bound.Error)
 		}
 		if len(rule.Bounds()) > 0 {
 			fmt.Fprintln(w)
@@ -56,7 +58,9 @@ func rulesPage(w io.Writer, knowledge *toolchains.Knowledge) {
 
 // compatibilityPage writes docs/compatibility.md, by judging each pair.
 func compatibilityPage(w io.Writer, knowledge *toolchains.Knowledge) {
-	fmt.Fprint(w, generatedNote, "# CUDA against compilers\n\nThe major versions that `check` finds `ok` as nvcc's host, and as the CUDA compiler, with no other fact given.\n",
+	fmt.Fprint(w, generatedNote, "# CUDA against compilers\n\n",
+		"The major versions that `check` finds `ok` as nvcc's host, ",
+		"and as the CUDA compiler, with no other fact given.\n",
 		"A version that only some releases of a toolkit take, or that only warns, is left out.\n\n")
 	rows := [][]string{{"CUDA", "gcc as host", "clang as host", "MSVC as host", "clang as the CUDA compiler", "Oldest Linux driver"}}
 	for _, cuda := range knowledge.Steps(toolchains.CUDA, "") {
@@ -71,7 +75,7 @@ func compatibilityPage(w io.Writer, knowledge *toolchains.Knowledge) {
 			}
 			row = append(row, strings.ReplaceAll(strings.Join(knowledge.DescribeRange(toolchains.Compiler, working), ", "), use[0]+" ", ""))
 		}
-		toolkit, _ := knowledge.Read(toolchains.CUDA, cuda) // it is the data's own spelling
+		toolkit, _ := knowledge.Read(toolchains.CUDA, cuda) // It is the data's own spelling.
 		rows = append(rows, append(row, toolkit.Detail("driver_min")))
 	}
 	markdownTable(w, rows)

@@ -1,18 +1,18 @@
-package report
+package render
 
 import (
-	"io"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
-// The part of SARIF 2.1.0 that we write.
+// These types are the part of SARIF 2.1.0 that we write.
 type (
 	sarifLog struct {
 		Version string     `json:"version"`
@@ -60,47 +60,59 @@ type (
 	}
 )
 
-// SARIF writes one result for each variant of each cause.
-func (c *Check) SARIF(w io.Writer) error {
+// checkSARIF writes one result for each variant of each cause.
+func checkSARIF(t Output, c *result.Check) error {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = "envprobe", []sarifRule{}
-	for _, s := range c.sections {
-		if s.isIdle() {
+	for _, s := range c.Sections {
+		if s.IsIdle() {
 			continue
 		}
-		for _, cause := range s.causes {
-			if rule := cause.rule; !slices.ContainsFunc(driver.Rules, func(r sarifRule) bool { return r.ID == rule.ID }) {
-				driver.Rules = append(driver.Rules, sarifRule{rule.ID, sarifText{rule.Title}, sarifText{strings.TrimSpace(rule.Cause + " " + rule.Fix)}})
+		for _, cause := range s.Causes {
+			rule := cause.Rule
+			if !slices.ContainsFunc(driver.Rules, func(r sarifRule) bool { return r.ID == rule.ID }) {
+				help := strings.TrimSpace(rule.Cause + " " + rule.Fix)
+				driver.Rules = append(driver.Rules, sarifRule{rule.ID, sarifText{rule.Title}, sarifText{help}})
 			}
-			for _, v := range cause.variants {
-				run.Results = append(run.Results, s.sarifResult(v))
+			for _, v := range cause.Variants {
+				run.Results = append(run.Results, sarifResultOf(s, v))
 			}
 		}
 	}
-	return WriteJSON(w, sarifLog{"2.1.0", "https://json.schemastore.org/sarif-2.1.0.json", []sarifRun{run}})
+	return JSON(t, sarifLog{"2.1.0", "https://json.schemastore.org/sarif-2.1.0.json", []sarifRun{run}})
 }
 
-func (s *section) sarifResult(v *variant) sarifResult {
-	result := sarifResult{
-		RuleID: v.Rule.ID, Level: map[toolchains.Verdict]string{toolchains.Unknown: "note", toolchains.Warn: "warning", toolchains.Fail: "error"}[v.Severity],
+func sarifResultOf(s *result.Section, v *result.Variant) sarifResult {
+	entry := sarifResult{
+		RuleID: v.Rule.ID, Level: sarifLevel(v.Severity),
 		// In a SARIF message, brackets make a link.
-		Message: sarifText{strings.NewReplacer("[", `\[`, "]", `\]`).Replace(s.annotation(v))},
+		Message: sarifText{strings.NewReplacer("[", `\[`, "]", `\]`).Replace(annotation(s, v))},
 	}
 	// Code scanning rejects a result with no location, so a cell from arguments gets one by that name.
-	p := s.position(v.Finding, v.sample)
+	p := s.PositionOf(v.Finding, v.Sample)
 	if s.Format == matrix.Pairs && p.Line == 0 {
 		p.File = "command-line"
 	}
 	var location sarifLocation
 	location.Physical.Artifact.URI = artifactURI(p.File)
 	location.Physical.Region.Line, location.Physical.Region.Column = max(p.Line, 1), p.Column
-	result.Locations = []sarifLocation{location}
+	entry.Locations = []sarifLocation{location}
 	// Code scanning ignores suppressions, so only the level keeps a waived finding from failing its check.
 	if v.Waiver != nil {
-		result.Level, result.Suppressions = "note", []sarifSuppression{{"external", v.Waiver.Reason}}
+		entry.Level, entry.Suppressions = "note", []sarifSuppression{{"external", v.Waiver.Reason}}
 	}
-	return result
+	return entry
+}
+
+func sarifLevel(severity toolchains.Verdict) string {
+	switch severity {
+	case toolchains.Fail:
+		return "error"
+	case toolchains.Warn:
+		return "warning"
+	}
+	return "note"
 }
 
 // artifactURI names a file as code scanning can find it: from the working folder, where it is under that.

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"fmt"
@@ -13,15 +13,19 @@ import (
 
 const width = 80
 
-// Terminal is where text goes. Everything written through it is made safe, and fits 80 columns.
-type Terminal struct {
-	Out    io.Writer // its errors are the caller's to find, as a bufio.Writer keeps them
+// Output is where a result goes. Text that is written through its methods is made safe, and fits 80 columns.
+type Output struct {
+	Out    io.Writer // Its errors are the caller's to find, as a bufio.Writer keeps them.
 	Colour bool
+
+	ListFacts   bool // The text of a check starts with each cell's facts.
+	WarnOnly    bool // A failure is annotated as a warning.
+	OnlyDefines bool // The text of a probe is only its compiler's defines.
 }
 
 var colours = map[string]string{"FAIL": "31;1", "warn": "33", "unknown": "36", "ok": "32", "pass": "32"}
 
-func (t Terminal) paint(text string) string {
+func (t Output) paint(text string) string {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(text, "*", "")) {
 		if code := colours[word]; code != "" && t.Colour {
 			return "\x1b[" + code + "m" + text + "\x1b[0m"
@@ -30,18 +34,20 @@ func (t Terminal) paint(text string) string {
 	return text
 }
 
-func (t Terminal) line(text string) { fmt.Fprintln(t.Out, strings.TrimRight(safe.Line(text), " ")) }
+func (t Output) line(text string) { fmt.Fprintln(t.Out, strings.TrimRight(safe.Line(text), " ")) }
 
-func (t Terminal) blank() { fmt.Fprintln(t.Out) }
+func (t Output) blank() { fmt.Fprintln(t.Out) }
 
 // wrap writes a paragraph whose later lines align under the end of the lead.
-func (t Terminal) wrap(lead, text string) {
+func (t Output) wrap(lead, text string) {
 	indent := strings.Repeat(" ", min(len(lead), width/2-4))
 	line, isEmpty := "", true
 	room := width - len(lead)
 	flush := func() {
-		fmt.Fprintln(t.Out, strings.TrimRight(t.paint(lead)+safe.Line(line), " ")) // a line may now start with "::"
-		lead, line, isEmpty, room = indent, "", true, width-len(indent)
+		// The line is made safe again, because after wrapping it may start with "::".
+		fmt.Fprintln(t.Out, strings.TrimRight(t.paint(lead)+safe.Line(line), " "))
+		lead, room = indent, width-len(indent)
+		line, isEmpty = "", true
 	}
 	for word := range strings.SplitSeq(safe.Line(text), " ") {
 		if !isEmpty && runewidth.StringWidth(line+" "+word) > room {
@@ -56,14 +62,14 @@ func (t Terminal) wrap(lead, text string) {
 }
 
 // toolError writes what a tool prints, without saying "error:" twice.
-func (t Terminal) toolError(indent, text string) {
+func (t Output) toolError(indent, text string) {
 	if text != "" {
 		t.wrap(indent+"error: ", strings.TrimPrefix(text, "error: "))
 	}
 }
 
 // table aligns columns, and continues under itself, repeating the first, where they don't fit.
-func (t Terminal) table(rows [][]string) {
+func (t Output) table(rows [][]string) {
 	const widest, gap = 30, 2
 	if len(rows) == 0 {
 		return

@@ -1,0 +1,165 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/result"
+	"github.com/envprobe/envprobe/matrix"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+// checkText writes each matrix's grid and causes, then what went unchecked and the totals.
+func checkText(t Output, c *result.Check) {
+	if t.ListFacts {
+		listFacts(t, c)
+	}
+	files := sourceFiles{}
+	for _, s := range c.Sections {
+		if s.IsIdle() {
+			continue
+		}
+		if s.Format != matrix.Pairs {
+			t.wrap("", s.Title()+": "+plural(s.Totals.Cells, "cell"))
+			t.blank()
+		}
+		d := s.Detail()
+		rows, omitted := gridTable(d)
+		t.table(rows)
+		if d.Buildable > 0 {
+			if len(rows) > 0 {
+				omitted += " *"
+			}
+			omitted = strings.TrimSpace(omitted + " " + plural(d.Buildable, "cell") + " can be built here.")
+		}
+		if omitted != "" {
+			t.wrap("  ", omitted)
+			t.blank()
+		}
+		for _, cause := range s.Causes {
+			writeCause(s, t, cause, d, files)
+		}
+	}
+	for _, remark := range remarksOf(c) {
+		text, command, hasCommand := strings.Cut(remark.text, "\n")
+		t.wrap(remark.lead+": ", text)
+		if hasCommand {
+			t.line("    " + command) // It is not wrapped, so that it can be copied.
+		}
+	}
+	t.line(totalsLine(c.Totals))
+}
+
+func writeCause(s *result.Section, t Output, c *result.Cause, d *result.Detail, files sourceFiles) {
+	t.wrap(causeLabel(c)+"  ", fmt.Sprintf("%s (%s)", c.Rule.ID, plural(c.Cells, "cell")))
+	if c.Waiver != nil {
+		t.wrap("  reason: ", c.Waiver.Reason)
+	}
+	var shownAt toolchains.Position
+	var shownError, shownFix string
+	for _, v := range c.Shown() {
+		position := s.PositionOf(v.Finding, v.Sample)
+		isNewLine := position.Line != shownAt.Line || position.File != shownAt.File
+		if position.Line > 0 && isNewLine {
+			shownAt = position
+			files.quote(t, position)
+		}
+		count := ""
+		if len(c.Variants) > 1 {
+			count = " (" + plural(v.Cells, "cell") + ")"
+		}
+		t.wrap("  ", v.Message+count)
+		if c.Waiver != nil {
+			continue
+		}
+		if v.Error != "" && shownError == "" {
+			shownError = v.Error
+			t.toolError("    ", v.Error)
+		}
+		if fix := s.Fix(v); fix != "" && (fix != shownFix || fix != c.Rule.Fix) {
+			shownFix = fix
+			t.wrap("    fix:   ", fix)
+		}
+	}
+	if rest := hiddenVariants(c); rest != "" {
+		t.wrap("  ", rest)
+	}
+	if lead, lines := removal(s, c, d); len(lines) > 0 {
+		t.line("  " + lead)
+		for _, line := range lines {
+			t.line("    " + line)
+		}
+	}
+	t.blank()
+}
+
+// removal gives the excludes to paste, or else the include entries to edit.
+func removal(s *result.Section, c *result.Cause, d *result.Detail) (lead string, lines []string) {
+	var entries []string
+	for _, v := range c.Shown() {
+		if v.Sample.Include != nil && c.Weight() == toolchains.Fail && !slices.Contains(entries, where(*v.Sample.Include)) {
+			entries = append(entries, where(*v.Sample.Include))
+		}
+		var pairs []string
+		for _, value := range d.Excludes[v] {
+			written, _ := value.MarshalJSON()
+			if s.Format == matrix.TOML {
+				pairs = append(pairs, bareKey(value.Key)+" = "+asTOML(written))
+			} else {
+				pairs = append(pairs, bareKey(value.Key)+": "+string(written))
+			}
+		}
+		if s.Format == matrix.TOML && len(pairs) > 0 {
+			lines = append(lines, "[[matrix.exclude]]")
+			lines = append(lines, pairs...)
+		} else if len(pairs) > 0 {
+			lines = append(lines, "- {"+strings.Join(pairs, ", ")+"}")
+		}
+	}
+	switch {
+	case len(lines) > 0 && s.Format == matrix.TOML:
+		return "or leave out:", lines
+	case len(lines) > 0:
+		return "or add under exclude:", lines
+	}
+	return "or edit the include at:", entries
+}
+
+// asTOML respells a JSON value, which differs from TOML only in its tables.
+func asTOML(written json.RawMessage) string {
+	node, err := doc.ParseJSON("", written)
+	if err != nil || node.Kind != doc.Map {
+		return string(written)
+	}
+	var pairs []string
+	for _, field := range node.Fields {
+		pairs = append(pairs, bareKey(field.Key)+" = "+asTOML(field.Value.AppendJSON(nil)))
+	}
+	return "{ " + strings.Join(pairs, ", ") + " }"
+}
+
+// listFacts writes each cell's facts, where each came from, and the axes that were ignored.
+func listFacts(t Output, c *result.Check) {
+	for _, s := range c.Sections {
+		t.wrap("", s.Title()+": "+plural(s.Totals.Cells, "cell"))
+		for cell := range s.Cells() {
+			t.wrap("  "+verdictLabel(cell.Verdict)+"  ", cell.Values.String())
+			for _, fact := range result.FactsOf(s.Knowledge, cell) {
+				t.wrap(fmt.Sprintf("    %-10s ", fact.Key), fmt.Sprintf("%s (%s, from %s)", fact.Value, fact.Basis, fact.From))
+			}
+		}
+		var ignored []string
+		for _, a := range s.Axes {
+			if len(a.Facts) == 0 {
+				ignored = append(ignored, a.Key)
+			}
+		}
+		if len(ignored) > 0 {
+			t.wrap("  ignored axes: ", strings.Join(ignored, ", "))
+		}
+		t.blank()
+	}
+}

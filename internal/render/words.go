@@ -1,0 +1,125 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/result"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func totalsLine(t result.Totals) string {
+	return fmt.Sprintf("%s: %d ok, %d warn, %d unknown, %d fail", plural(t.Cells, "cell"), t.OK, t.Warn, t.Unknown, t.Fail)
+}
+
+func verdictLabel(verdict toolchains.Verdict) string {
+	if verdict == toolchains.Fail {
+		return "FAIL"
+	}
+	return verdict.String()
+}
+
+func where(p toolchains.Position) string { return doc.Pos(p).String() }
+
+func causeLabel(c *result.Cause) string {
+	if c.Waiver != nil {
+		return "waived"
+	}
+	return verdictLabel(c.Severity)
+}
+
+func hiddenVariants(c *result.Cause) string {
+	if hidden := len(c.Variants) - len(c.Shown()); hidden > 0 {
+		return fmt.Sprintf("and %d more combinations; --format json lists each", hidden)
+	}
+	return ""
+}
+
+func particulars(s *result.Section, v *result.Variant) (lines []string) {
+	if v.Waiver != nil {
+		return []string{"Waived: " + v.Waiver.Reason}
+	}
+	if v.Error != "" {
+		lines = append(lines, "Error: "+v.Error)
+	}
+	if fix := s.Fix(v); fix != "" {
+		lines = append(lines, "Fix: "+fix)
+	}
+	return lines
+}
+
+// annotation words a variant for a note on its line.
+func annotation(s *result.Section, v *result.Variant) string {
+	heading := fmt.Sprintf("%s (%s)", v.Message, plural(v.Cells, "cell"))
+	return strings.Join(append([]string{heading}, particulars(s, v)...), "\n")
+}
+
+func runTotals(r result.Stream) string {
+	totals := fmt.Sprintf("%s: %d pass, %d fail, %d skipped; %d disagree with the prediction", plural(r.Summary.Cells, "cell"), r.Run.Pass, r.Run.Fail, r.Run.Skipped, r.Run.Disagree)
+	if r.Run.Shards > 1 {
+		totals = fmt.Sprintf("Shard %d/%d, %s", r.Run.Shard, r.Run.Shards, totals)
+	}
+	return totals
+}
+
+func outcomeLabel(c *result.Cell) string {
+	if c.Test.Outcome == result.Fail && !c.Test.Waived {
+		return "FAIL"
+	}
+	if c.Test.Outcome == result.Fail {
+		return "waived"
+	}
+	return string(c.Test.Outcome)
+}
+
+func bareKey(key string) string {
+	if key == "" || strings.Trim(strings.ToLower(key), "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
+		return string(doc.AppendString(nil, key))
+	}
+	return key
+}
+
+type remark struct{ lead, text string }
+
+// remarksOf lists what is no verdict: notes, notices and what went unchecked.
+func remarksOf(c *result.Check) (remarks []remark) {
+	add := func(lead, text string) {
+		if !slices.Contains(remarks, remark{lead, text}) {
+			remarks = append(remarks, remark{lead, text})
+		}
+	}
+	var noted []string
+	for _, s := range c.Sections {
+		for _, note := range s.Notes {
+			if !slices.Contains(noted, note.Rule.ID) {
+				noted = append(noted, note.Rule.ID)
+				add("Note", note.Message+" ("+note.Rule.ID+")")
+			}
+		}
+	}
+	for _, notice := range c.Notices() {
+		add("Note", where(notice.Position)+": "+notice.Text)
+	}
+	var idle []string
+	for _, s := range c.Sections {
+		names := s.Unchecked()
+		if s.IsIdle() && s.Totals.Cells > 0 {
+			idle = append(idle, s.Job)
+		} else if len(names) > 0 && !s.IsIdle() {
+			add("Not checked", strings.TrimPrefix(s.Job+": ", ": ")+strings.Join(names, ", ")+" (no rule applies)")
+		}
+	}
+	if len(idle) > 0 {
+		add("Not checked", plural(len(idle), "job")+" with no facts that a rule relates: "+strings.Join(idle, ", "))
+	}
+	return remarks
+}

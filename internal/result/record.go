@@ -1,0 +1,103 @@
+package result
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/matrix"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+// Stream returns the check in the form that the formats which list every cell take.
+func (c *Check) Stream() Stream {
+	each := func(yield func(Cell) bool) {
+		for _, record := range c.Records() {
+			if !yield(record) {
+				return
+			}
+		}
+	}
+	return Stream{Document{Schema: Schema, Summary: c.Totals, Notices: c.Notices()}, each}
+}
+
+// Records yields every cell, both as judged and as JSON holds it.
+func (c *Check) Records() iter.Seq2[matrix.Cell, Cell] {
+	return func(yield func(matrix.Cell, Cell) bool) {
+		for _, s := range c.Sections {
+			fixes := map[fixKey][]toolchains.Fix{}
+			for cell := range s.Cells() {
+				if !yield(cell, s.record(cell, fixes)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// fixKey is shared by the cells that differ only in axes which no rule reads.
+type fixKey struct {
+	finding *toolchains.Finding
+	facts   string
+}
+
+func (s *Section) record(cell matrix.Cell, fixes map[fixKey][]toolchains.Fix) Cell {
+	record := Cell{Job: s.Job, Verdict: cell.Verdict, Buildable: cell.Buildable, Findings: []Finding{}}
+	record.Values, _ = cell.Values.MarshalJSON()
+	if s.Job != "" {
+		record.File, record.Facts = s.Position.File, map[string]Fact{}
+		for _, fact := range FactsOf(s.Knowledge, cell) {
+			record.Facts[string(fact.Key)] = Fact{fact.Value, fact.Basis, fact.From}
+		}
+	}
+	read := s.factsRead(cell)
+	for _, finding := range cell.Findings {
+		key := fixKey{finding, read}
+		if _, ok := fixes[key]; !ok {
+			if len(fixes) > 1<<16 {
+				clear(fixes)
+			}
+			fixes[key] = s.adviser.Fixes(finding, cell.Facts)
+		}
+		f := findingOf(finding, fixes[key])
+		if position := s.PositionOf(finding, cell); position.Line > 0 {
+			f.Position = &position
+		}
+		record.Findings = append(record.Findings, f)
+	}
+	for _, note := range cell.Notes {
+		record.Notes = append(record.Notes, findingOf(note, nil))
+	}
+	return record
+}
+
+// factsRead spells out those of a cell's facts on which its fixes can depend.
+func (s *Section) factsRead(cell matrix.Cell) string {
+	if len(cell.Findings) == 0 {
+		return ""
+	}
+	var read strings.Builder
+	for _, f := range cell.Facts {
+		if isFact(f.Key) || s.Checked(f.Key) || len(s.Knowledge.Waivers()) > 0 {
+			read.WriteString(string(f.Key) + "=" + f.Value + "\x00" + string(f.Basis))
+		}
+	}
+	return read.String()
+}
+
+// impliedKeys are the facts that are listed even when they only follow from others.
+var impliedKeys = []toolchains.Key{toolchains.CUDA, toolchains.Compiler, toolchains.OS, toolchains.Glibc, toolchains.Torch}
+
+// FactsOf returns a cell's facts, and those that they imply.
+func FactsOf(knowledge *toolchains.Knowledge, cell matrix.Cell) (facts toolchains.Facts) {
+	for _, key := range toolchains.Keys() {
+		fact := cell.Facts.Get(key)
+		if fact == nil && slices.Contains(impliedKeys, key) {
+			fact = knowledge.Resolve(cell.Facts, key)
+		}
+		if fact != nil {
+			facts = append(facts, fact)
+		}
+	}
+	return facts
+}
