@@ -17,9 +17,16 @@ func cacheCommand() *cobra.Command {
 		RunE:    listCache,
 	}
 	cmd.AddCommand(&cobra.Command{
-		Use: "list", Short: "List the installed toolchains", Example: "  envprobe cache list", Args: cobra.NoArgs, RunE: listCache,
+		Use:     "list",
+		Short:   "List the installed toolchains",
+		Example: "  envprobe cache list",
+		Args:    cobra.NoArgs,
+		RunE:    listCache,
 	}, &cobra.Command{
-		Use: "clear", Short: "Remove the toolchains, downloads and logs", Example: "  envprobe cache clear", Args: cobra.NoArgs,
+		Use:     "clear",
+		Short:   "Remove the toolchains, downloads and logs",
+		Example: "  envprobe cache clear",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := cache.Open()
 			if err != nil {

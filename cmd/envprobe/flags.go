@@ -34,12 +34,14 @@ func (c *choice) Set(value string) error {
 func choiceFlag(cmd *cobra.Command, name string, choices ...string) *choice {
 	c := &choice{choices[0], choices}
 	cmd.Flags().Var(c, name, "one of "+strings.Join(choices, ", "))
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(name, complete) // The flag exists.
 	return c
 }
 
 func probeFlags(cmd *cobra.Command, options *probe.Options) {
-	cmd.Flags().DurationVar(&options.Timeout, "timeout", machine.DefaultTimeout, "the longest that a probed program may take")
+	cmd.Flags().DurationVar(&options.Timeout, "timeout", machine.DefaultTimeout,
+		"the longest that a probed program may take")
 	cmd.Flags().StringVar(&options.Platform, "platform", "", "the `platform` of an image, such as linux/arm64")
 }
 

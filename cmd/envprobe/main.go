@@ -21,7 +21,8 @@ import (
 var errFound = errors.New("found")
 
 func main() {
-	// Little stays alive, so the collector would run every few megabytes. Untouched, this spaces it out and takes no memory.
+	// Little stays alive, so the collector would run every few megabytes.
+	// Untouched, this spaces it out and takes no memory.
 	ballast := make([]byte, 16<<20)
 	code := run()
 	runtime.KeepAlive(ballast)
@@ -57,7 +58,7 @@ func printError(err error) {
 		return
 	}
 	message := err.Error()
-	if strings.HasPrefix(message, "unknown command") { // cobra lays its suggestions out over several lines
+	if strings.HasPrefix(message, "unknown command") { // cobra lays its suggestions out over several lines.
 		message = strings.Join(strings.Fields(message), " ")
 	}
 	fmt.Fprintln(os.Stderr, "envprobe:", safe.Line(message))
@@ -75,8 +76,15 @@ func interruptible(cmd *cobra.Command) (context.Context, func()) {
 	}
 	signalled, stop := signal.NotifyContext(cmd.Context(), signals...)
 	ctx, cancel := context.WithCancel(cmd.Context())
-	release := context.AfterFunc(signalled, func() { stop(); cancel() })
-	return ctx, func() { release(); stop(); cancel() }
+	release := context.AfterFunc(signalled, func() {
+		stop()
+		cancel()
+	})
+	return ctx, func() {
+		release()
+		stop()
+		cancel()
+	}
 }
 
 func rootCommand() *cobra.Command {
@@ -100,8 +108,9 @@ Exit codes: 0 nothing fails, 1 something fails or differs, 2 bad usage or input.
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		checkCommand(), filterCommand(), testCommand(), mergeCommand(), cacheCommand(), probeCommand(), snapshotCommand(),
-		fingerprintCommand(), diffCommand(), suggestCommand(), explainCommand(), initCommand(), versionCommand(),
+		checkCommand(), filterCommand(), testCommand(), mergeCommand(), cacheCommand(), probeCommand(),
+		snapshotCommand(), fingerprintCommand(), diffCommand(), suggestCommand(), explainCommand(),
+		initCommand(), versionCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -38,9 +39,17 @@ func TestScripts(t *testing.T) {
 			}
 			return err == nil, nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "json": jsonAt, "valid": valid, "gone": gone, "narrow": narrow},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits":  exits,
+			"json":   jsonAt,
+			"valid":  valid,
+			"gone":   gone,
+			"narrow": narrow,
+		},
 	})
 }
+
+var channelSetting = regexp.MustCompile(`(?i)PROXY|CERT|CA_BUNDLE|MAMBA|^CONDARC`)
 
 func setUp(env *testscript.Env) error {
 	installed, _ := testenv.Toolchains()
@@ -51,9 +60,9 @@ func setUp(env *testscript.Env) error {
 	// micromamba needs the user's own settings to reach its channel.
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		if upper := strings.ToUpper(name); name == "HOME" {
+		if name == "HOME" {
 			env.Setenv("USER_HOME", value)
-		} else if strings.Contains(upper, "PROXY") || strings.Contains(upper, "CERT") || strings.Contains(upper, "CA_BUNDLE") || strings.Contains(upper, "MAMBA") || strings.HasPrefix(upper, "CONDARC") {
+		} else if channelSetting.MatchString(name) {
 			env.Setenv(name, value)
 		}
 	}

@@ -24,14 +24,16 @@ type matrixFlags struct {
 func addMatrixFlags(cmd *cobra.Command) *matrixFlags {
 	f := &matrixFlags{}
 	rulesFlag(cmd, &f.Rules)
-	cmd.Flags().StringVar(&f.Config, "config", "", "the envprobe.toml `file` for a CI file, if it is not beside it or in the repository's root")
+	cmd.Flags().StringVar(&f.Config, "config", "",
+		"the envprobe.toml `file` for a CI file, if it is not beside it or in the repository's root")
 	cmd.Flags().StringVar(&f.job, "job", "", "only the CI job with this `id`, or those that match this glob")
 	cmd.ValidArgsFunction = completeFacts
 	return f
 }
 
 func (f *matrixFlags) withEnv(cmd *cobra.Command) *matrixFlags {
-	cmd.Flags().StringVar(&f.env, "env", "", "let this `ENV` fill the facts that a cell leaves open, and fail a cell whose toolchain it lacks")
+	cmd.Flags().StringVar(&f.env, "env", "",
+		"let this `ENV` fill the facts that a cell leaves open, and fail a cell whose toolchain it lacks")
 	probeFlags(cmd, &f.Probe)
 	return f
 }

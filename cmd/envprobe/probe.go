@@ -22,7 +22,8 @@ func probeCommand() *cobra.Command {
 	probeFlags(cmd, &options)
 	rulesFlag(cmd, &rules)
 	format := formatFlag[result.Probed](cmd)
-	defines := cmd.Flags().Bool("defines", false, "print only the preprocessor defines of the compiler that a build would pick")
+	defines := cmd.Flags().Bool("defines", false,
+		"print only the preprocessor defines of the compiler that a build would pick")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		knowledge, err := matrix.LoadRules(rules...)
 		if err != nil {

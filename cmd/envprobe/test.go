@@ -23,10 +23,12 @@ func testCommand() *cobra.Command {
 	options := tester.Options{Progress: os.Stderr}
 	cmd.Flags().BoolVar(&options.Install, "install", false, "get missing toolchains from conda-forge, with micromamba")
 	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", runtime.GOMAXPROCS(0), "how many builds run at once")
-	cmd.Flags().DurationVar(&options.Timeout, "timeout", 0, "the longest that a build may take (default: the matrix's, or 10m)")
+	cmd.Flags().DurationVar(&options.Timeout, "timeout", 0,
+		"the longest that a build may take (default: the matrix's, or 10m)")
 	cmd.Flags().StringVar(&options.Logs, "logs", "", "keep the logs under this `folder`, not in the cache")
 	cmd.Flags().StringVar(&options.Record, "record", "", "append each canary build to this `file`, one JSON object a line")
-	shard := cmd.Flags().String("shard", "", "build only part `I/N`; auto reads the index from Slurm, Kubernetes or GitLab")
+	shard := cmd.Flags().String("shard", "",
+		"build only part `I/N`; auto reads the index from Slurm, Kubernetes or GitLab")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if options.Jobs < 1 || options.Timeout < 0 {
 			return errors.New("--jobs and --timeout must be more than zero")

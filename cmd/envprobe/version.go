@@ -26,7 +26,8 @@ func versionCommand() *cobra.Command {
 		Example: "  envprobe version",
 		Args:    cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "envprobe %s\ndata of %s, up to CUDA %s\n", releaseVersion(), toolchains.DataDate, toolchains.Builtin().NewestCUDA())
+			fmt.Fprintf(cmd.OutOrStdout(), "envprobe %s\ndata of %s, up to CUDA %s\n",
+				releaseVersion(), toolchains.DataDate, toolchains.Builtin().NewestCUDA())
 		},
 	}
 }

@@ -24,7 +24,8 @@ func checkMarkdown(t Output, c *result.Check) {
 			fmt.Fprintf(t.Out, "%s\n\n", omitted)
 		}
 		for _, cause := range s.Causes {
-			fmt.Fprintf(t.Out, "**%s** %s (%s)\n\n", causeLabel(cause), safe.Markdown(cause.Rule.ID), plural(cause.Cells, "cell"))
+			fmt.Fprintf(t.Out, "**%s** %s (%s)\n\n",
+				causeLabel(cause), safe.Markdown(cause.Rule.ID), plural(cause.Cells, "cell"))
 			for _, v := range cause.Shown() {
 				fmt.Fprintf(t.Out, "- %s: %s\n", safe.Markdown(where(s.PositionOf(v.Finding, v.Sample))), safe.Markdown(v.Message))
 				for _, line := range particulars(s, v) {
@@ -53,7 +54,8 @@ func runMarkdown(t Output, r result.Stream) {
 				if disagrees {
 					predicted += " (disagrees)"
 				}
-				rows = append(rows, []string{cell.Name(), outcomeLabel(&cell), predicted, cmp.Or(cell.Test.Error, cell.Test.Reason)})
+				why := cmp.Or(cell.Test.Error, cell.Test.Reason)
+				rows = append(rows, []string{cell.Name(), outcomeLabel(&cell), predicted, why})
 			}
 		}
 	}

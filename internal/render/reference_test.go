@@ -39,7 +39,8 @@ func rulesPage(w io.Writer, knowledge *toolchains.Knowledge) {
 	prose := strings.NewReplacer("<", `\<`, "_", `\_`, "$", `\$`)
 	code := func(text string) string { return "`` " + strings.ReplaceAll(text, "|", `\|`) + " ``" }
 	for _, rule := range knowledge.Rules() {
-		fmt.Fprintf(w, "\n## %s\n\n**%s** (%s). %s\n\n", rule.ID, prose.Replace(rule.Title), rule.Stage, prose.Replace(rule.Cause))
+		fmt.Fprintf(w, "\n## %s\n\n**%s** (%s). %s\n\n",
+			rule.ID, prose.Replace(rule.Title), rule.Stage, prose.Replace(rule.Cause))
 		for i, bound := range rule.Bounds() {
 			if i == 0 {
 				fmt.Fprint(w, "| Severity | When | The real error |\n|---|---|---|\n")
@@ -47,7 +48,8 @@ func rulesPage(w io.Writer, knowledge *toolchains.Knowledge) {
 			if bound.Error != "" {
 				bound.Error = code(bound.Error)
 			}
-			fmt.Fprintf(w, "| %s | %s | %s |\n", result.SeverityName(bound.Severity), code(strings.Join(bound.When, "; ")), bound.Error)
+			fmt.Fprintf(w, "| %s | %s | %s |\n",
+				result.SeverityName(bound.Severity), code(strings.Join(bound.When, "; ")), bound.Error)
 		}
 		if len(rule.Bounds()) > 0 {
 			fmt.Fprintln(w)
@@ -62,18 +64,21 @@ func compatibilityPage(w io.Writer, knowledge *toolchains.Knowledge) {
 		"The major versions that `check` finds `ok` as nvcc's host, ",
 		"and as the CUDA compiler, with no other fact given.\n",
 		"A version that only some releases of a toolkit take, or that only warns, is left out.\n\n")
-	rows := [][]string{{"CUDA", "gcc as host", "clang as host", "MSVC as host", "clang as the CUDA compiler", "Oldest Linux driver"}}
+	rows := [][]string{{"CUDA", "gcc as host", "clang as host", "MSVC as host", "clang as the CUDA compiler",
+		"Oldest Linux driver"}}
 	for _, cuda := range knowledge.Steps(toolchains.CUDA, "") {
 		row := []string{cuda}
 		for _, use := range [][2]string{{"gcc", "nvcc"}, {"clang", "nvcc"}, {"msvc", "nvcc"}, {"clang", "clang"}} {
 			var working []string
 			for _, compiler := range knowledge.Steps(toolchains.Compiler, use[0]) {
-				cell := toolchains.Facts{{Key: toolchains.CUDA, Value: cuda}, {Key: toolchains.Compiler, Value: compiler}, {Key: toolchains.CUDACompiler, Value: use[1]}}
+				cell := toolchains.Facts{{Key: toolchains.CUDA, Value: cuda}, {Key: toolchains.Compiler, Value: compiler},
+					{Key: toolchains.CUDACompiler, Value: use[1]}}
 				if knowledge.Judge(cell).Verdict == toolchains.OK {
 					working = append(working, compiler)
 				}
 			}
-			row = append(row, strings.ReplaceAll(strings.Join(knowledge.DescribeRange(toolchains.Compiler, working), ", "), use[0]+" ", ""))
+			ranges := strings.Join(knowledge.DescribeRange(toolchains.Compiler, working), ", ")
+			row = append(row, strings.ReplaceAll(ranges, use[0]+" ", ""))
 		}
 		toolkit, _ := knowledge.Read(toolchains.CUDA, cuda) // It is the data's own spelling.
 		rows = append(rows, append(row, toolkit.Detail("driver_min")))

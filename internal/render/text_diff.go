@@ -12,8 +12,11 @@ import (
 func diffText(t Output, d result.Difference) {
 	const mostIncidental = 20
 	headings := map[snapshot.Impact]string{
-		snapshot.BreaksABI: "May break the ABI:", snapshot.ChangesBuild: "Changes the build:", snapshot.ChangesRun: "Changes what can run:",
-		snapshot.Incidental: "Other:", snapshot.NotCompared: "Not compared, because one side could not look:",
+		snapshot.BreaksABI:    "May break the ABI:",
+		snapshot.ChangesBuild: "Changes the build:",
+		snapshot.ChangesRun:   "Changes what can run:",
+		snapshot.Incidental:   "Other:",
+		snapshot.NotCompared:  "Not compared, because one side could not look:",
 	}
 	var impact snapshot.Impact
 	count := 0

@@ -64,7 +64,8 @@ func annotation(s *result.Section, v *result.Variant) string {
 }
 
 func runTotals(r result.Stream) string {
-	totals := fmt.Sprintf("%s: %d pass, %d fail, %d skipped; %d disagree with the prediction", plural(r.Summary.Cells, "cell"), r.Run.Pass, r.Run.Fail, r.Run.Skipped, r.Run.Disagree)
+	totals := fmt.Sprintf("%s: %d pass, %d fail, %d skipped; %d disagree with the prediction",
+		plural(r.Summary.Cells, "cell"), r.Run.Pass, r.Run.Fail, r.Run.Skipped, r.Run.Disagree)
 	if r.Run.Shards > 1 {
 		totals = fmt.Sprintf("Shard %d/%d, %s", r.Run.Shard, r.Run.Shards, totals)
 	}

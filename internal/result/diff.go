@@ -48,5 +48,6 @@ func Compare(before, after *snapshot.Snapshot, inBefore, inAfter []*matrix.Matri
 
 // Differs reports whether anything is known to differ.
 func (d Difference) Differs() bool {
-	return len(d.Cells) > 0 || slices.ContainsFunc(d.Changes, func(c snapshot.Change) bool { return c.Impact != snapshot.NotCompared })
+	wasCompared := func(c snapshot.Change) bool { return c.Impact != snapshot.NotCompared }
+	return len(d.Cells) > 0 || slices.ContainsFunc(d.Changes, wasCompared)
 }

@@ -86,7 +86,9 @@ func (s *Section) factsRead(cell matrix.Cell) string {
 }
 
 // impliedKeys are the facts that are listed even when they only follow from others.
-var impliedKeys = []toolchains.Key{toolchains.CUDA, toolchains.Compiler, toolchains.OS, toolchains.Glibc, toolchains.Torch}
+var impliedKeys = []toolchains.Key{
+	toolchains.CUDA, toolchains.Compiler, toolchains.OS, toolchains.Glibc, toolchains.Torch,
+}
 
 // FactsOf returns a cell's facts, and those that they imply.
 func FactsOf(knowledge *toolchains.Knowledge, cell matrix.Cell) (facts toolchains.Facts) {

@@ -6,19 +6,23 @@ import (
 	"strings"
 )
 
-// Pieces of the patterns below. A crash, such as a segmentation fault, is not among them: that is the toolchain's own failure.
+// Pieces of the patterns below.
+// A crash, such as a segmentation fault, is not among them: that is the toolchain's own failure.
 const (
 	stopSignal = `(Killed|Terminated|Hangup|CPU ?time limit exceeded|File ?size limit exceeded)`
 	stopNumber = `(1|9|15|24|25)`
 	stopStatus = `(129|137|143|152|153)` // A shell adds 128 to the signal.
 	noRoom     = `(No space left on device|Dis[kc] quota exceeded)`
-	noResource = `(Cannot allocate memory|[Mm]emory exhausted|Too many open files|Resource temporarily unavailable|File too large)`
-	buildTool  = `^(\S*[/-])?(gcc|g\+\+|cc|c\+\+|cc1|cc1plus|lto1|lto-wrapper|collect2|as|ar|ld|ld\.\w+|clang|clang\+\+|` +
-		`nvcc|cicc|ptxas|nvlink|fatbinary|cudafe\+\+|g?make(\[\d+\])?|ninja|ccache|sh|bash|dash)(-[\d.]+)?`
+	noResource = `(Cannot allocate memory|[Mm]emory exhausted|Too many open files|` +
+		`Resource temporarily unavailable|File too large)`
+	buildTool = `^(\S*[/-])?(gcc|g\+\+|cc|c\+\+|cc1|cc1plus|lto1|lto-wrapper|collect2|as|ar|ld|ld\.\w+|` +
+		`clang|clang\+\+|nvcc|cicc|ptxas|nvlink|fatbinary|cudafe\+\+|` +
+		`g?make(\[\d+\])?|ninja|ccache|sh|bash|dash)(-[\d.]+)?`
 )
 
 var (
-	// machineLine is how the tools word a lack of the machine. Each form is tied to its tool, so the mere words do not match.
+	// machineLine is how the tools word a lack of the machine.
+	// Each form is tied to its tool, so the mere words do not match.
 	machineLine = pattern(
 		buildTool+`: (fatal error|internal compiler error): `+stopSignal+`( signal terminated program| \(program)`,
 		buildTool+`: (fatal )?error: \S+ terminated with signal `+stopNumber+`\b`,
@@ -27,7 +31,8 @@ var (
 		buildTool+` error *: '\S+' died due to signal `+stopNumber+`\b`,
 		buildTool+` fatal *: Memory allocation failure`,
 		buildTool+`: out of memory allocating \d+`,
-		buildTool+`: error while loading shared libraries: .*(failed to map segment|cannot map zero-fill pages|Error 24)`,
+		buildTool+`: error while loading shared libraries: `+
+			`.*(failed to map segment|cannot map zero-fill pages|Error 24)`,
 		buildTool+`( fatal *)?: (.*: )?'?`+noResource+`'?\.?$`,
 		buildTool+`: (\d+: )?Cannot fork$`,
 		buildTool+`: \*\*\* \[.*\] (`+stopSignal+`|Error `+stopStatus+`)`,
@@ -50,8 +55,8 @@ var (
 
 // triggers hold a part of every line that the patterns match. Most lines have none, and are spared the patterns' cost.
 var triggers = []string{
-	"rror:", "rror ", "Killed", "Terminated", "Hangup", "exceeded", "emory", "No space", "Too many", "unavailable", "too large",
-	"fork", "bad_alloc", "Test project", "RUN ", "test session", "ninja: ",
+	"rror:", "rror ", "Killed", "Terminated", "Hangup", "exceeded", "emory", "No space", "Too many",
+	"unavailable", "too large", "fork", "bad_alloc", "Test project", "RUN ", "test session", "ninja: ",
 }
 
 // machineSigns gathers the first line of each kind that speaks of a lack of the machine.

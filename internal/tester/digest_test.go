@@ -14,7 +14,8 @@ import (
 	"github.com/envprobe/envprobe/internal/result"
 )
 
-// concluded returns the result of a build that printed output, and whose shell then ran end. An empty command is the canary.
+// concluded returns the result of a build that printed output, and whose shell then ran end.
+// An empty command is the canary.
 func concluded(t *testing.T, command, output, end string) (result.Test, error) {
 	log, err := os.Create(filepath.Join(t.TempDir(), "build.log"))
 	if err != nil {
@@ -41,15 +42,18 @@ func TestWhatTheMachineLacksIsNoFailureOfTheBuild(t *testing.T) {
 		{"cc1plus: out of memory allocating 32744 bytes after a total of 1183744 bytes", "exit 1", "out of memory"},
 		{"virtual memory exhausted: Cannot allocate memory", "exit 1", "out of memory"},
 		{"LLVM ERROR: out of memory\nAllocation failed\nPLEASE submit a bug report", "kill -ABRT $$", "out of memory"},
-		{"/usr/include/c++/12/type_traits(1312): catastrophic error: out of memory\n  : public b\n    ^", "exit 1", "out of memory"},
+		{"/usr/include/c++/12/type_traits(1312): catastrophic error: out of memory\n  : public b\n    ^", "exit 1",
+			"out of memory"},
 		{"/x/bin/clang++: error while loading shared libraries: libicudata.so.78: failed to map segment from shared object",
 			"exit 127", "memory"},
 		{"g++: internal compiler error: CPU time limit exceeded signal terminated program cc1plus", "exit 4", "limit"},
 		{"clang++: error: unable to execute command: File size limit exceeded", "exit 1", "limit"},
 		{"cc1plus: fatal error: /usr/include/c++/12/tbb/tbb.h: Too many open files", "exit 1", "limit"},
-		{"g++: fatal error: cannot execute '/usr/lib/gcc/cc1plus': vfork: Resource temporarily unavailable", "exit 1", "no process"},
+		{"g++: fatal error: cannot execute '/usr/lib/gcc/cc1plus': vfork: Resource temporarily unavailable", "exit 1",
+			"no process"},
 		{"collect2: fatal error: vfork: Resource temporarily unavailable", "exit 1", "no process"},
-		{"clang++: error: unable to execute command: posix_spawn failed: Resource temporarily unavailable", "exit 1", "no process"},
+		{"clang++: error: unable to execute command: posix_spawn failed: Resource temporarily unavailable", "exit 1",
+			"no process"},
 		{"a.cc:9:1: fatal error: error writing to /tmp/a.s: Disk quota exceeded", "exit 1", "quota"},
 		{"/usr/bin/ld: final link failed: No space left on device", "exit 1", "no space"},
 	} {
@@ -88,7 +92,8 @@ func TestCrashesAndMereWordsAreFailuresOfTheBuild(t *testing.T) {
 func TestTheErrorIsNeitherQuotedSourceNorColoured(t *testing.T) {
 	const want = "a.cc:2:1: error: broken [-Wx]"
 	for _, output := range []string{
-		"\x1b[01m\x1b[Ka.cc:2:1:\x1b[m\x1b[K \x1b[01;31m\x1b[Kerror: \x1b[m\x1b[Kbroken [\x1b]8;;https://example.org/x\a-Wx\x1b]8;;\a]",
+		"\x1b[01m\x1b[Ka.cc:2:1:\x1b[m\x1b[K \x1b[01;31m\x1b[Kerror: \x1b[m\x1b[K" +
+			"broken [\x1b]8;;https://example.org/x\a-Wx\x1b]8;;\a]",
 		"a.cc:1:1: warning: unused\n    1 | puts(\" error: no\");\n      | ^~~~\n" + want,
 		"a.cu(1): warning #177-D: unused\n  puts(\" error: no\");\n  ^\n" + want,
 		"a.cc:1:2: warning: #warning error: not yet\n" + want + "\n    2 | x\n      | ^",

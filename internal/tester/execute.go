@@ -19,6 +19,11 @@ import (
 	"github.com/envprobe/envprobe/toolchains"
 )
 
+// describedKeys are the facts by which a result names its toolchain.
+var describedKeys = []toolchains.Key{
+	toolchains.CUDA, toolchains.Compiler, toolchains.CUDAHost, toolchains.Libstdcxx, toolchains.Glibc,
+}
+
 var errTimedOut = errors.New("timed out")
 
 // execute builds, and fills in the result. An error is the machine's fault and not the cell's.
@@ -51,7 +56,8 @@ func (w *workspace) execute(ctx context.Context, timeout time.Duration, host *sn
 	for i := 0; i < len(steps) && err == nil; i++ {
 		steps[i].Stdout, steps[i].Stderr = log, log
 		steps[i].Env = slices.Concat(os.Environ(), steps[i].Env, []string{"TMPDIR=" + scratch + "/tmp"})
-		err, w.result.RanKernel = process.Run(ctx, steps[i]), i > 0
+		w.result.RanKernel = i > 0
+		err = process.Run(ctx, steps[i])
 	}
 	w.result.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	return w.conclude(err, log, timeout)
@@ -60,15 +66,17 @@ func (w *workspace) execute(ctx context.Context, timeout time.Duration, host *sn
 func (w *workspace) steps(ctx context.Context, scratch string, host *snapshot.Snapshot) ([]process.Command, error) {
 	var described []string
 	for _, fact := range w.built {
-		if slices.Contains([]toolchains.Key{toolchains.CUDA, toolchains.Compiler, toolchains.CUDAHost, toolchains.Libstdcxx, toolchains.Glibc}, fact.Key) {
+		if slices.Contains(describedKeys, fact.Key) {
 			described = append(described, toolchains.Describe(fact.Key, fact.Value))
 		}
 	}
 	w.result.Toolchain = strings.Join(described, ", ")
 	if w.test.Command != "" {
 		env, err := w.variables(ctx)
-		w.result.Command = "env " + safe.ShellLine(env) + ` ENVPROBE_BUILD_DIR="$(mktemp -d)" ` + safe.ShellLine([]string{"sh", "-c", w.test.Command})
-		return []process.Command{{Path: "/bin/sh", Args: []string{"-c", w.test.Command}, Env: append(env, "ENVPROBE_BUILD_DIR="+scratch+"/build")}}, err
+		shell := safe.ShellLine([]string{"sh", "-c", w.test.Command})
+		w.result.Command = "env " + safe.ShellLine(env) + ` ENVPROBE_BUILD_DIR="$(mktemp -d)" ` + shell
+		env = append(env, "ENVPROBE_BUILD_DIR="+scratch+"/build")
+		return []process.Command{{Path: "/bin/sh", Args: []string{"-c", w.test.Command}, Env: env}}, err
 	}
 	argv, err := w.canaryCommand(ctx)
 	if err != nil {
@@ -76,7 +84,8 @@ func (w *workspace) steps(ctx context.Context, scratch string, host *snapshot.Sn
 	}
 	w.result.Command = safe.ShellLine(argv)
 	// The user's flags are for another toolchain, and an -ccbin among them would replace ours.
-	steps := []process.Command{{Path: argv[0], Args: argv[1:], Env: []string{"LC_ALL=C", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}}}
+	env := []string{"LC_ALL=C", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}
+	steps := []process.Command{{Path: argv[0], Args: argv[1:], Env: env}}
 	if w.nvcc != nil && host.Facts[toolchains.GPU].State == snapshot.Present {
 		if obstacle := w.runObstacle(host); obstacle != "" {
 			w.result.Reason = "the kernel was not run: " + obstacle

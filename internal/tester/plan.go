@@ -16,22 +16,22 @@ import (
 // maxCells is far more than anyone can wait for, and keeps a mistake from filling the memory.
 const maxCells = 100_000
 
-// buildKeys are the facts that the tester can make true.
+// buildKeys are the facts with which the tester builds.
 var buildKeys = []toolchains.Key{
-	toolchains.CUDA, toolchains.Compiler, toolchains.CUDAHost, toolchains.CUDACompiler, toolchains.Std, toolchains.Arch,
-	toolchains.Libstdcxx, toolchains.Glibc, toolchains.AllowUnsupported, toolchains.CXX11ABI,
+	toolchains.CUDA, toolchains.Compiler, toolchains.CUDAHost, toolchains.CUDACompiler, toolchains.Std,
+	toolchains.Arch, toolchains.Libstdcxx, toolchains.Glibc, toolchains.AllowUnsupported, toolchains.CXX11ABI,
 }
 
 // build is one compilation, which several cells may share.
 type build struct {
 	number    int
 	knowledge *toolchains.Knowledge
-	needs     toolchains.Facts // of buildKeys
-	platform  string           // the system and CPU that it needs, if they are not this machine's kind
+	needs     toolchains.Facts // These are the cell's facts among buildKeys.
+	platform  string           // It names the system or CPU that the build needs, if this machine lacks it.
 	test      matrix.Test
-	values    matrix.Values // for the project's own command
+	values    matrix.Values // Only the project's own command gets them.
 	result    result.Test
-	built     toolchains.Facts // the exact toolchain
+	built     toolchains.Facts // These name the exact toolchain.
 	warning   string
 }
 
@@ -57,12 +57,14 @@ func newPlan(matrices []*matrix.Matrix) (*plan, error) {
 			return nil, fmt.Errorf("more cells than the limit of %d for a test; thin them with filter --pairwise", maxCells)
 		}
 		for cell, record := range check.Records() {
-			if m.Job != "" && !slices.ContainsFunc(buildKeys, func(key toolchains.Key) bool { return cell.Facts.Get(key) != nil }) && cell.Facts.Get(toolchains.Image) == nil {
-				continue // a CI job that builds nothing
+			if m.Job != "" && !buildsSomething(cell) {
+				continue
 			}
 			b, identity := newBuild(m, cell)
 			if shared[identity] == nil {
-				b.number, shared[identity], p.builds = len(p.builds), b, append(p.builds, b)
+				b.number = len(p.builds)
+				shared[identity] = b
+				p.builds = append(p.builds, b)
 			}
 			p.cells = append(p.cells, plannedCell{cell, record, shared[identity]})
 			fmt.Fprintf(hash, "%q %s %d\n", identity, record.Values, shared[identity].number)
@@ -72,6 +74,24 @@ func newPlan(matrices []*matrix.Matrix) (*plan, error) {
 	return p, nil
 }
 
+// buildsSomething tells a CI job with a toolchain from one that only lints or publishes.
+func buildsSomething(cell matrix.Cell) bool {
+	has := func(key toolchains.Key) bool { return cell.Facts.Get(key) != nil }
+	return slices.ContainsFunc(buildKeys, has) || has(toolchains.Image)
+}
+
+// systemKind names this machine's kind of system as the data does.
+func systemKind() string {
+	switch runtime.GOOS {
+	case "linux":
+		return "linux"
+	case "darwin":
+		return "macos"
+	}
+	return ""
+}
+
+// newBuild returns a cell's build, and a text that is equal for the cells that can share it.
 func newBuild(m *matrix.Matrix, cell matrix.Cell) (b *build, identity string) {
 	b = &build{knowledge: m.Knowledge, test: m.Test}
 	for _, key := range buildKeys {
@@ -92,21 +112,22 @@ func newBuild(m *matrix.Matrix, cell matrix.Cell) (b *build, identity string) {
 	}
 	system, cpu := resolved(m, cell, toolchains.OS), resolved(m, cell, toolchains.CPU)
 	here, _ := m.Knowledge.Read(toolchains.CPU, runtime.GOARCH)
-	if kind := system.Detail("kind"); kind != "" && kind != map[string]string{"linux": "linux", "darwin": "macos"}[runtime.GOOS] {
+	if kind := system.Detail("kind"); kind != "" && kind != systemKind() {
 		b.platform = system.Text
 	} else if cpu.Text != "" && cpu.Text != here.Text {
 		b.platform = cpu.Text
 	}
 	identity += system.Detail("kind") + " " + cpu.Text
 	if m.Test.Command != "" {
-		b.values, identity = cell.Values, identity+m.Test.Command+cell.Values.String()
+		b.values = cell.Values
+		identity += m.Test.Command + cell.Values.String()
 	}
 	return b, identity
 }
 
 func resolved(m *matrix.Matrix, cell matrix.Cell, key toolchains.Key) (value toolchains.Value) {
 	if fact := m.Knowledge.Resolve(cell.Facts, key); fact != nil {
-		value, _ = m.Knowledge.Read(key, fact.Value) // what cannot be read asks for no platform
+		value, _ = m.Knowledge.Read(key, fact.Value) // What cannot be read asks for no platform.
 	}
 	return value
 }
@@ -114,7 +135,7 @@ func resolved(m *matrix.Matrix, cell matrix.Cell, key toolchains.Key) (value too
 // need returns what the build asks for a key. Its Text is empty if it asks nothing.
 func (b *build) need(key toolchains.Key) (value toolchains.Value) {
 	if fact := b.needs.Get(key); fact != nil {
-		value, _ = b.knowledge.Read(key, fact.Value) // toolsFor has reported what cannot be read
+		value, _ = b.knowledge.Read(key, fact.Value) // toolsFor has reported what cannot be read.
 	}
 	return value
 }
@@ -123,7 +144,7 @@ func (b *build) need(key toolchains.Key) (value toolchains.Value) {
 func (c *plannedCell) outcome(index int) result.Cell {
 	test := c.build.result
 	test.Index = index
-	// Only a finding about the compile, and about facts that the build made true, can be proved wrong.
+	// Only a finding about the compile, and about facts that the build used, can be proved wrong.
 	predicted := toolchains.OK
 	for _, f := range c.judged.Findings {
 		isTested := f.Rule.Stage == "compile" && f.Rule.Position.File == "" &&
@@ -133,7 +154,12 @@ func (c *plannedCell) outcome(index int) result.Cell {
 		}
 		test.Waived = test.Waived || f.Waiver != nil && test.Outcome == result.Fail
 	}
-	test.Disagrees = test.Outcome == result.Pass && predicted == toolchains.Fail || test.Outcome == result.Fail && predicted == toolchains.OK
+	switch test.Outcome {
+	case result.Pass:
+		test.Disagrees = predicted == toolchains.Fail
+	case result.Fail:
+		test.Disagrees = predicted == toolchains.OK
+	}
 	if test.Outcome == result.Pass && !test.Disagrees && c.judged.Verdict == toolchains.Fail {
 		test.Reason = "it builds here; the predicted failure rests on what a build here does not test"
 	}

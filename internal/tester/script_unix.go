@@ -7,7 +7,8 @@ import (
 	"syscall"
 )
 
-// writeScript holds off forks meanwhile: a child that inherited the open file would make running it fail with "text file busy".
+// writeScript holds off forks meanwhile:
+// a child that inherited the open file would make running it fail with "text file busy".
 func writeScript(path, text string) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()

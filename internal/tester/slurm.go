@@ -17,7 +17,12 @@ func slurmShard(getenv func(string) string, shards string) (index int, count str
 		return n
 	}
 	wanted, _ := strconv.Atoi(shards) // ParseShard refuses what is no number.
-	a := slurmArray{id: number("ID", 0), lowest: number("MIN", 0), step: max(number("STEP", 1), 1), count: number("COUNT", wanted)}
+	a := slurmArray{
+		id:     number("ID", 0),
+		lowest: number("MIN", 0),
+		step:   max(number("STEP", 1), 1),
+		count:  number("COUNT", wanted),
+	}
 	a.highest = number("MAX", a.lowest+(a.count-1)*a.step)
 	if err != nil || a.count < 1 {
 		return 0, "", err
@@ -28,7 +33,8 @@ func slurmShard(getenv func(string) string, shards string) (index int, count str
 	}
 	index, ok := a.place()
 	if !ok {
-		return 0, "", fmt.Errorf("--shard auto: Slurm does not tell a task its place among %d ids from %d to %d with gaps; "+
+		return 0, "", fmt.Errorf("--shard auto: Slurm does not tell a task its place among %d ids "+
+			"from %d to %d with gaps; "+
 			"write --array=1-%[1]d, or name each task's part with --shard I/N", a.count, a.lowest, a.highest)
 	}
 	return index, strconv.Itoa(a.count), nil

@@ -40,7 +40,8 @@ func TestAnArrayWithAStepOrAnotherCount(t *testing.T) {
 			t.Errorf("%s: %v, %v", text, shard, err)
 		}
 	}
-	if _, err := ParseShard("auto/5", task); err == nil || !strings.Contains(err.Error(), "--shard $SLURM_ARRAY_TASK_ID/5") {
+	_, err := ParseShard("auto/5", task)
+	if err == nil || !strings.Contains(err.Error(), "--shard $SLURM_ARRAY_TASK_ID/5") {
 		t.Errorf("four tasks for five shards give %v", err)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -33,12 +32,13 @@ import (
 type Options struct {
 	Install  bool
 	Jobs     int
-	Timeout  time.Duration // for each build; if zero, the matrix's, or else 10 minutes
+	Timeout  time.Duration // It is for each build. Zero means the matrix's, or else 10 minutes.
 	Shard    Shard
-	Logs     string // the folder under which this run makes its own; if empty, the cache's
-	Record   string // a file to which the canary builds are appended
+	Logs     string // The run makes its own folder under this one, or else in the cache.
+	Record   string // The canary builds are appended to this file.
 	Progress io.Writer
-	// CheckOutput, if set, can refuse the run before anything is installed or built. It gets the number of cells in the result.
+	// CheckOutput, if set, can refuse the run before anything is installed or built.
+	// It gets the number of cells in the result.
 	CheckOutput func(cells int) error
 }
 
@@ -49,7 +49,7 @@ type run struct {
 	builds []*build
 
 	mutex   sync.Mutex
-	trouble error // the first fault of the machine
+	trouble error // It is the first fault of the machine.
 }
 
 // Run builds the cells. When ctx ends it stops every build, and the result holds those that finished.
@@ -62,13 +62,15 @@ func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*resu
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Options: options, builds: slices.DeleteFunc(slices.Clone(p.builds), func(b *build) bool { return !options.Shard.owns(b) })}
+	isForeign := func(b *build) bool { return !options.Shard.owns(b) }
+	r := &run{Options: options, builds: slices.DeleteFunc(slices.Clone(p.builds), isForeign)}
 	r.cache, err = cache.Open()
 	if err != nil {
 		return nil, err
 	}
 	r.masker = secret.NewMasker(os.Environ())
-	release := r.cache.Hold(ctx, func() { fmt.Fprintln(r.Progress, "waiting for another envprobe that is clearing the cache") })
+	onWait := func() { fmt.Fprintln(r.Progress, "waiting for another envprobe that is clearing the cache") }
+	release := r.cache.Hold(ctx, onWait)
 	defer release()
 	if err := r.checkOutputs(p); err != nil {
 		return nil, err
@@ -84,11 +86,14 @@ func Run(ctx context.Context, matrices []*matrix.Matrix, options Options) (*resu
 			cells = append(cells, cell.outcome(i))
 		}
 	}
-	tested := result.Tested(result.Run{Plan: p.hash, Shard: options.Shard.Index, Shards: options.Shard.Count, Interrupted: ctx.Err() != nil}, cells)
+	tested := result.Tested(result.Run{
+		Plan: p.hash, Shard: options.Shard.Index, Shards: options.Shard.Count, Interrupted: ctx.Err() != nil,
+	}, cells)
 	return &tested, errors.Join(r.trouble, r.record())
 }
 
-// checkOutputs finds what would lose the result of the builds. The logs come first, since the other files may be in their folder.
+// checkOutputs finds what would lose the result of the builds.
+// The logs come first, since the other files may be in their folder.
 func (r *run) checkOutputs(p *plan) error {
 	if r.Logs != "" {
 		if err := os.MkdirAll(r.Logs, 0o777); err != nil {
@@ -123,11 +128,11 @@ func (r *run) buildAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := newStock(host, r.cache.List())
+	s := newInventory(host, r.cache.List())
 	var ready []*workspace
 	for _, b := range r.builds {
 		t := s.toolsFor(b)
-		b.result = (result.Test{Outcome: result.Skipped, Reason: r.whyNot(t, failed)})
+		b.result = result.Test{Outcome: result.Skipped, Reason: r.whyNot(t, failed)}
 		if b.result.Reason == "" {
 			ready = append(ready, &workspace{build: b, tools: t, masker: r.masker})
 		}
@@ -145,7 +150,10 @@ func (r *run) buildAll(ctx context.Context) error {
 	group.SetLimit(r.Jobs)
 	for _, w := range ready {
 		w.dir = filepath.Join(dir, strconv.Itoa(w.number+1))
-		group.Go(func() error { r.buildOne(ctx, w, host, meter); return nil })
+		group.Go(func() error {
+			r.buildOne(ctx, w, host, meter)
+			return nil
+		})
 	}
 	return group.Wait()
 }
@@ -157,7 +165,8 @@ func (r *run) buildOne(ctx context.Context, w *workspace, host *snapshot.Snapsho
 		return
 	}
 	if err != nil {
-		w.result = result.Test{Outcome: result.Skipped, Reason: "it could not be built here: " + err.Error(), Log: w.result.Log}
+		reason := "it could not be built here: " + err.Error()
+		w.result = result.Test{Outcome: result.Skipped, Reason: reason, Log: w.result.Log}
 		r.blameMachine(fmt.Errorf("a build could not run: %w", err))
 	}
 	meter.Step(fmt.Sprintf("%-4s %s", w.result.Outcome, w.result.Toolchain))
@@ -179,64 +188,4 @@ func (r *run) blameMachine(err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.trouble = cmp.Or(r.trouble, err)
-}
-
-// install gets what the builds lack, and returns why for each that it could not get.
-func (r *run) install(ctx context.Context, host *snapshot.Snapshot) (map[cache.Request]error, error) {
-	if !r.Install {
-		return nil, nil
-	}
-	s := newStock(host, r.cache.List())
-	var wanted []cache.Request
-	for _, b := range r.builds {
-		if t := s.toolsFor(b); t.obstacle == "" {
-			for _, request := range t.missing {
-				if !slices.Contains(wanted, request) {
-					wanted = append(wanted, request)
-				}
-			}
-		}
-	}
-	failed := map[cache.Request]error{}
-	meter := progress.Start(r.Progress, "installing", len(wanted))
-	defer meter.Stop()
-	for _, request := range wanted {
-		if ctx.Err() != nil {
-			failed[request] = errors.New("interrupted")
-			continue
-		}
-		meter.Say("installing " + request.String())
-		err := r.cache.Install(ctx, request, func() { meter.Say("waiting for another envprobe that is changing the cache") })
-		failed[request] = err
-		switch {
-		case err == nil:
-			meter.Step("installed " + request.String())
-			continue
-		case errors.Is(err, cache.ErrNoMicromamba):
-			return nil, err
-		case !errors.Is(err, cache.ErrUnavailable) && ctx.Err() == nil:
-			r.blameMachine(fmt.Errorf("could not install %s: %w", request, err))
-		}
-		meter.Step(fmt.Sprintf("could not install %s: %v", request, err))
-	}
-	return failed, nil
-}
-
-func (r *run) whyNot(t *tools, failed map[cache.Request]error) string {
-	if t.obstacle != "" || len(t.missing) == 0 {
-		return t.obstacle
-	}
-	var names []string
-	for _, request := range t.missing {
-		if failed[request] != nil {
-			return fmt.Sprintf("could not install %s: %v", request, failed[request])
-		}
-		if !slices.Contains(names, request.String()) {
-			names = append(names, request.String())
-		}
-	}
-	if r.Install {
-		return "not installed: " + strings.Join(names, ", ")
-	}
-	return "not installed: " + strings.Join(names, ", ") + "; --install gets toolchains from conda-forge"
 }

@@ -52,16 +52,19 @@ func (b bench) check() {
 		for i := range count {
 			text += fmt.Sprintf("[[matrix.exclude]]\nfirst = %d\nsecond = %d\ncuda = \"12.4\"\n", i%50, i/50)
 		}
-		return "[matrix]\ncuda = [\"12.4\", \"13.0\"]\ncompiler = \"gcc 14\"\n" + numbered("first", 50) + numbered("second", 200) + text
+		return "[matrix]\ncuda = [\"12.4\", \"13.0\"]\ncompiler = \"gcc 14\"\n" +
+			numbered("first", 50) + numbered("second", 200) + text
 	}
 	m := b.compare(101, unit, check("small.toml", small))
 	u := m[0]
 	row("`check --no-probe`, 24 cells", "1 U", "%.2f U (U = %.1f ms)", m[1].over(u), u.time.Seconds()*1000)
-	m = b.compare(5, check("million.toml", thousandCells+numbered("shard", 1000)), check("tenth.toml", thousandCells+numbered("shard", 100)), check("wide.toml", wide))
+	m = b.compare(5, check("million.toml", thousandCells+numbered("shard", 1000)),
+		check("tenth.toml", thousandCells+numbered("shard", 100)), check("wide.toml", wide))
 	row("A million cells: four facts and an own axis", "100 U, 100 MB", "%.0f U, %d MB", m[0].over(u), m[0].megabytes)
 	row("A million cells: six facts", "100 U, 100 MB", "%.0f U, %d MB", m[2].over(u), m[2].megabytes)
 	row("Ten times the cells", "11 times", "%.1f times", m[0].over(m[1]))
-	m = b.compare(1, []string{b.envprobe, "filter", "million.toml", "-o", "kept.json"}, []string{b.envprobe, "filter", "wide.toml", "--pairwise"})
+	m = b.compare(1, []string{b.envprobe, "filter", "million.toml", "-o", "kept.json"},
+		[]string{b.envprobe, "filter", "wide.toml", "--pairwise"})
 	row("`filter`, a million cells", "100 MB", "%d MB, and %d MB with `--pairwise`", m[0].megabytes, m[1].megabytes)
 	m = b.compare(5, check("many.toml", excluding(10_000)), check("few.toml", excluding(1000)))
 	row("Ten times the excludes", "11 times", "%.1f times", m[0].over(m[1]))
@@ -71,14 +74,18 @@ func (b bench) check() {
 func (b bench) writeLog(name string, megabytes int) string {
 	const stamp = "2026-01-02T03:04:05.6789012Z "
 	var block strings.Builder
-	for _, line := range []string{"g++ (GCC) 13.2.0", "Cuda compilation tools, release 12.4, V12.4.131", "ldd (GNU libc) 2.34", "#define __GNUC__ 13"} {
+	banners := []string{
+		"g++ (GCC) 13.2.0", "Cuda compilation tools, release 12.4, V12.4.131", "ldd (GNU libc) 2.34", "#define __GNUC__ 13",
+	}
+	for _, line := range banners {
 		block.WriteString(stamp + line + "\n")
 	}
 	for i := range 400 {
 		fmt.Fprintf(&block, "%s#define __MACRO_%d__ %d\n", stamp, i, i)
 	}
 	for i := range 1200 {
-		fmt.Fprintf(&block, "%s\x1b[32m[%d/1200]\x1b[0m /usr/bin/c++ -I/venv/lib/python3.11/site-packages/torch/include -O3 -std=c++17 -c src/kernel_%d.cpp -o kernel_%[3]d.o\n", stamp, i, i*7919)
+		fmt.Fprintf(&block, "%s\x1b[32m[%d/1200]\x1b[0m /usr/bin/c++ -I/venv/lib/python3.11/site-packages/torch/include "+
+			"-O3 -std=c++17 -c src/kernel_%d.cpp -o kernel_%[3]d.o\n", stamp, i, i*7919)
 	}
 	file := must(os.Create(filepath.Join(b.dir, name)))
 	defer file.Close()
@@ -90,8 +97,10 @@ func (b bench) writeLog(name string, megabytes int) string {
 
 func (b bench) log() {
 	large := b.writeLog("large.log", 200)
-	grep := []string{"grep", "-cE", `Cuda compilation tools, release [0-9.]+|(g\+\+|gcc) \(.*\) [0-9]+\.|Driver Version: [0-9.]+|#define __GNUC__`, large}
-	m := b.compare(5, []string{b.envprobe, "probe", large}, grep, []string{b.envprobe, "probe", b.writeLog("tenth.log", 20)})
+	grep := []string{"grep", "-cE", `Cuda compilation tools, release [0-9.]+|` +
+		`(g\+\+|gcc) \(.*\) [0-9]+\.|Driver Version: [0-9.]+|#define __GNUC__`, large}
+	m := b.compare(5, []string{b.envprobe, "probe", large}, grep,
+		[]string{b.envprobe, "probe", b.writeLog("tenth.log", 20)})
 	row("`probe`, a 200 MB log", "5 times `grep -cE`", "%.1f times", m[0].over(m[1]))
 	row("Ten times the log", "11 times", "%.1f times", m[0].over(m[2]))
 	m = b.compare(1, []string{b.envprobe, "probe", b.writeLog("large.log", 1000)})
@@ -117,5 +126,6 @@ func (b bench) image() {
 		add(&tar.Header{Name: fmt.Sprintf("usr/lib/%d/libstdc++.so.6", i), Size: 1 << 30})
 	}
 	must(file.Write(make([]byte, 1024)))
-	row("`probe`, a 10 GB image archive", "200 MB", "%d MB", b.compare(1, []string{b.envprobe, "probe", file.Name()})[0].megabytes)
+	m := b.compare(1, []string{b.envprobe, "probe", file.Name()})
+	row("`probe`, a 10 GB image archive", "200 MB", "%d MB", m[0].megabytes)
 }

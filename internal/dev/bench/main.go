@@ -54,10 +54,11 @@ func (b bench) compare(rounds int, commands ...[]string) []measure {
 	for range rounds {
 		for i, argv := range commands {
 			cmd := exec.Command(argv[0], argv[1:]...)
-			// Not /dev/null, for which grep stops at the first match.
+			// The output goes to a file, because with /dev/null grep stops at the first match.
 			cmd.Dir, cmd.Stdout = b.dir, must(os.Create(filepath.Join(b.dir, "stdout")))
 			started := time.Now()
-			if err := cmd.Run(); err != nil && !slices.Contains([]int{1, 123}, cmd.ProcessState.ExitCode()) { // a verdict, from us or xargs
+			// Exit code 1 is our verdict, and 123 is how xargs passes one on.
+			if err := cmd.Run(); err != nil && !slices.Contains([]int{1, 123}, cmd.ProcessState.ExitCode()) {
 				log.Fatalf("%s: %v", strings.Join(argv, " "), err)
 			}
 			times[i] = append(times[i], time.Since(started))

@@ -24,7 +24,10 @@ import (
 
 func (b bench) tester() {
 	jobs := strconv.Itoa(runtime.NumCPU())
-	test := []string{b.envprobe, "test", b.write("small.toml", small), "--install", "-j", jobs, "--logs", "logs", "--format", "json", "-o", "result.json"}
+	test := []string{
+		b.envprobe, "test", b.write("small.toml", small), "--install", "-j", jobs,
+		"--logs", "logs", "--format", "json", "-o", "result.json",
+	}
 	b.compare(1, test)
 	var tested result.Document
 	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(b.dir, "result.json"))), &tested))
@@ -32,7 +35,8 @@ func (b bench) tester() {
 	for _, cell := range tested.Cells {
 		commands += cell.Test.Command + " 2>&1\n"
 	}
-	m := b.compare(3, test, []string{"xargs", "-a", b.write("commands", commands), "-d", "\n", "-n", "1", "-P", jobs, "sh", "-c"})
+	m := b.compare(3, test,
+		[]string{"xargs", "-a", b.write("commands", commands), "-d", "\n", "-n", "1", "-P", jobs, "sh", "-c"})
 	row("`test`, 24 cells, toolchains cached", "1.15 times `xargs -P`", "%.2f times", m[0].over(m[1]))
 }
 
@@ -58,5 +62,6 @@ func (b bench) snapshot() {
 	}
 	inspect.Machine(context.Background(), host, inspect.Everything)
 	m := b.compare(31, []string{b.envprobe, "snapshot"}, []string{shell, b.write("children.sh", script+"wait\n")})
-	row("`snapshot` with nvcc, gcc and clang", "1.25 times its children", "%.2f times (%d children)", m[0].over(m[1]), strings.Count(script, "\n"))
+	row("`snapshot` with nvcc, gcc and clang", "1.25 times its children", "%.2f times (%d children)",
+		m[0].over(m[1]), strings.Count(script, "\n"))
 }

@@ -13,7 +13,7 @@ import (
 
 // Root returns the repository's root.
 func Root() string {
-	dir, _ := os.Getwd() // without one, the tests fail on their first file
+	dir, _ := os.Getwd() // Without one, the tests fail on their first file.
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			break

@@ -16,7 +16,7 @@ import (
 // Case is one build.
 type Case struct {
 	Facts   map[toolchains.Key]json.RawMessage `json:"facts"`
-	Outcome string                             `json:"outcome"` // pass or fail
+	Outcome string                             `json:"outcome"` // It is pass or fail.
 	Error   string                             `json:"error,omitempty"`
 	Warning string                             `json:"warning,omitempty"`
 }
@@ -75,7 +75,10 @@ func Judge(knowledge *toolchains.Knowledge, all []Case) Score {
 		verdict := judge.Assess(c.Cell()).Verdict
 		if c.Outcome == "fail" {
 			s.Failing++
-		} else if s.Working++; c.IsClean() {
+		} else {
+			s.Working++
+		}
+		if c.IsClean() {
 			s.Clean++
 		}
 		switch {
@@ -93,6 +96,8 @@ func Judge(knowledge *toolchains.Knowledge, all []Case) Score {
 }
 
 func (s Score) String() string {
-	return fmt.Sprintf("%d false blocks in %d working builds; of %d failing, %d blocked and %d only warned of; %d of %d clean builds flagged",
-		len(s.FalseBlocks), s.Working, s.Failing, s.Failing-len(s.Missed)-len(s.OnlyWarned), len(s.OnlyWarned), len(s.Noise), s.Clean)
+	blocked := s.Failing - len(s.Missed) - len(s.OnlyWarned)
+	return fmt.Sprintf("%d false blocks in %d working builds; "+
+		"of %d failing, %d blocked and %d only warned of; %d of %d clean builds flagged",
+		len(s.FalseBlocks), s.Working, s.Failing, blocked, len(s.OnlyWarned), len(s.Noise), s.Clean)
 }

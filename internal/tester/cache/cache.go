@@ -53,12 +53,12 @@ type Toolchain struct {
 	Kind    Kind
 	Version string
 	Dir     string
-	Glibc   string // of the sysroot in it, if it has one
+	Glibc   string // It is the version of the folder's sysroot, if it has one.
 }
 
 // List returns the installed toolchains, by name.
 func (c Cache) List() []Toolchain {
-	entries, _ := os.ReadDir(filepath.Join(c.Dir, "toolchains")) // no folder, no toolchains
+	entries, _ := os.ReadDir(filepath.Join(c.Dir, "toolchains")) // No folder means no toolchains.
 	var found []Toolchain
 	for _, entry := range entries {
 		kind, _, _ := strings.Cut(entry.Name(), "-")
@@ -71,7 +71,7 @@ func (c Cache) List() []Toolchain {
 
 func describe(kind Kind, dir string) Toolchain {
 	t := Toolchain{Kind: kind, Dir: dir}
-	records, _ := os.ReadDir(filepath.Join(dir, "conda-meta")) // a folder without it is not ours
+	records, _ := os.ReadDir(filepath.Join(dir, "conda-meta")) // A folder without it is not ours.
 	versionOf := func(name string) string {
 		for _, record := range records {
 			if rest, ok := strings.CutPrefix(record.Name(), name+"-"); ok && strings.Count(rest, "-") == 1 {
@@ -95,7 +95,7 @@ func Size(dir string) (size int64) {
 				size += info.Size()
 			}
 		}
-		return nil // what cannot be read is left out of the sum
+		return nil // What cannot be read is left out of the sum.
 	})
 	return size
 }

@@ -102,14 +102,16 @@ func isOurToolchain(dir string) bool {
 
 // unmarkedName returns the name under which a release that wrote no marker installed a toolchain, or "".
 func unmarkedName(dir string) string {
-	command := regexp.MustCompile(`create --yes --prefix .*/staging --relocate-prefix .*/toolchains/([^/ ]+) --override-channels`)
+	command := regexp.MustCompile(`create --yes --prefix .*/staging ` +
+		`--relocate-prefix .*/toolchains/([^/ ]+) --override-channels`)
 	if match := command.FindStringSubmatch(head(filepath.Join(dir, "conda-meta", "history"))); match != nil {
 		return match[1]
 	}
 	return ""
 }
 
-// clearUnmarkedStaging removes what such a release left when it was killed: one toolchain in an install, all in a clear.
+// clearUnmarkedStaging removes what such a release left when it was killed: one toolchain in an install,
+// all in a clear.
 func (c Cache) clearUnmarkedStaging() error {
 	staging := filepath.Join(c.Dir, "staging")
 	if unmarkedName(staging) != "" {
@@ -138,7 +140,8 @@ func (c Cache) clearUnmarkedDownloads() error {
 	}
 	indexName := regexp.MustCompile(`^[0-9a-f]{8}\.(json|solv|state\.json)$`)
 	isChannelIndex := func(path string) bool { return indexName.MatchString(filepath.Base(path)) }
-	err := errors.Join(sweep(filepath.Join(packages, "cache"), isChannelIndex, os.Remove), removePackages(packages, fetched))
+	err := errors.Join(sweep(filepath.Join(packages, "cache"), isChannelIndex, os.Remove),
+		removePackages(packages, fetched))
 	if !exists(packages) {
 		removeIfEmpty(filepath.Dir(packages))
 	}
@@ -190,8 +193,9 @@ func holdsOurLog(dir string) bool {
 // clearRunDir removes what the tester writes for each build, and leaves what a user saved beside that.
 func clearRunDir(dir string) error {
 	written := []string{"build.log", "canary", "canary.cu", "canary.cpp", "scratch", "bin", "host", "cuda"}
+	isWritten := func(path string) bool { return slices.Contains(written, filepath.Base(path)) }
 	err := sweep(dir, isNumbered, func(build string) error {
-		err := sweep(build, func(path string) bool { return slices.Contains(written, filepath.Base(path)) }, os.RemoveAll)
+		err := sweep(build, isWritten, os.RemoveAll)
 		removeIfEmpty(build)
 		return err
 	})

@@ -19,7 +19,7 @@ import (
 // Request names a toolchain to install. An empty version means the newest.
 type Request struct {
 	Kind    Kind
-	Version string // numbers and dots
+	Version string // It holds numbers and dots.
 }
 
 func (r Request) String() string { return strings.TrimSpace(string(r.Kind) + " " + r.Version) }
@@ -28,21 +28,36 @@ func (r Request) String() string { return strings.TrimSpace(string(r.Kind) + " "
 var ErrUnavailable = errors.New("conda-forge does not have it")
 
 // ErrNoMicromamba says how to get the installer.
-var ErrNoMicromamba = errors.New("--install needs micromamba on PATH: it is one file, see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
+var ErrNoMicromamba = errors.New("--install needs micromamba on PATH: it is one file, " +
+	"see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
 
+// platform names this machine as conda does.
 func platform() string {
-	return "linux-" + map[string]string{"amd64": "64", "arm64": "aarch64", "ppc64le": "ppc64le"}[runtime.GOARCH]
+	switch runtime.GOARCH {
+	case "amd64":
+		return "linux-64"
+	case "arm64":
+		return "linux-aarch64"
+	}
+	return "linux-" + runtime.GOARCH
 }
 
 // packagesOf lists the package that gives a kind its version, then those that go with it.
 func packagesOf(kind Kind) []string {
-	return map[Kind][]string{
-		CUDA:      {"cuda-nvcc-impl"},
-		ClangCUDA: {"cuda-nvcc-impl", "cuda-cccl", "libcurand-dev"},
-		GCC:       {"gxx_impl_" + platform(), "sysroot_" + platform() + "=2.17"},
-		Clang:     {"clangxx"},
-		Sysroot:   {"sysroot_" + platform(), "binutils_impl_" + platform()}, // an old gcc's linker cannot read a new glibc
-	}[kind]
+	switch kind {
+	case CUDA:
+		return []string{"cuda-nvcc-impl"}
+	case ClangCUDA:
+		return []string{"cuda-nvcc-impl", "cuda-cccl", "libcurand-dev"}
+	case GCC:
+		return []string{"gxx_impl_" + platform(), "sysroot_" + platform() + "=2.17"}
+	case Clang:
+		return []string{"clangxx"}
+	case Sysroot:
+		// An old gcc's linker cannot read a new glibc.
+		return []string{"sysroot_" + platform(), "binutils_impl_" + platform()}
+	}
+	return nil
 }
 
 // Install gets one toolchain, unless another run got it meanwhile.
@@ -65,7 +80,8 @@ func (c Cache) Install(ctx context.Context, request Request, onWait func()) erro
 	}
 	// Under the lock, whatever is in staging was left by a run that was killed.
 	staging := c.staging()
-	if err := errors.Join(os.RemoveAll(staging), os.RemoveAll(final), os.MkdirAll(filepath.Dir(final), 0o777)); err != nil {
+	err = errors.Join(os.RemoveAll(staging), os.RemoveAll(final), os.MkdirAll(filepath.Dir(final), 0o777))
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(staging)
@@ -74,10 +90,14 @@ func (c Cache) Install(ctx context.Context, request Request, onWait func()) erro
 		packages[0] += "=" + request.Version
 	}
 	rootPrefix := cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), filepath.Join(c.Dir, downloads))
+	args := []string{
+		"create", "--yes", "--prefix", staging, "--relocate-prefix", final,
+		"--override-channels", "--channel", "conda-forge",
+	}
 	var output bytes.Buffer
 	err = process.Run(ctx, process.Command{
 		Path: micromamba, Stdout: &output, Stderr: &output,
-		Args: append([]string{"create", "--yes", "--prefix", staging, "--relocate-prefix", final, "--override-channels", "--channel", "conda-forge"}, packages...),
+		Args: append(args, packages...),
 		Env:  append(os.Environ(), "MAMBA_ROOT_PREFIX="+rootPrefix, "MAMBA_REGISTER_ENVS=false"),
 	})
 	if ctx.Err() != nil {
@@ -99,11 +119,14 @@ func installError(output string, err error) error {
 	var complaints []string
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
-		if strings.Contains(lower, "error") || strings.Contains(lower, "critical") || strings.Contains(lower, "no space left") {
+		if strings.Contains(lower, "error") || strings.Contains(lower, "critical") ||
+			strings.Contains(lower, "no space left") {
 			complaints = append(complaints, strings.Join(strings.Fields(line), " "))
 		}
 	}
-	if strings.Contains(output, "Could not solve") && !strings.Contains(output, "Download error") && !strings.Contains(output, "not loaded") {
+	// The solver also fails when it could not load the channel, which says nothing of the toolchain.
+	lacksChannel := strings.Contains(output, "Download error") || strings.Contains(output, "not loaded")
+	if strings.Contains(output, "Could not solve") && !lacksChannel {
 		return ErrUnavailable
 	}
 	if len(complaints) == 0 {

@@ -13,15 +13,17 @@ import (
 	"github.com/envprobe/envprobe/toolchains"
 )
 
-// stock is what can build: the machine's own toolchains first, then the cache's.
-type stock struct {
+// inventory is what can build: the machine's own toolchains first, then the cache's.
+type inventory struct {
 	*installed.Inventory
 	cached []cache.Toolchain
 }
 
-func newStock(host *snapshot.Snapshot, cached []cache.Toolchain) *stock {
+func newInventory(host *snapshot.Snapshot, cached []cache.Toolchain) *inventory {
 	all := *host
-	all.Compilers = slices.DeleteFunc(slices.Clone(host.Compilers), func(c snapshot.Compiler) bool { return c.Problem != "" || c.Details["headers"] == "missing" })
+	all.Compilers = slices.DeleteFunc(slices.Clone(host.Compilers), func(c snapshot.Compiler) bool {
+		return c.Problem != "" || c.Details["headers"] == "missing"
+	})
 	for _, t := range cached {
 		c := snapshot.Compiler{Version: t.Version, Glibc: t.Glibc, Details: map[string]string{"cache": string(t.Kind)}}
 		switch t.Kind {
@@ -36,22 +38,25 @@ func newStock(host *snapshot.Snapshot, cached []cache.Toolchain) *stock {
 		}
 		all.Compilers = append(all.Compilers, c)
 	}
-	return &stock{installed.New(&all, toolchains.Builtin()), cached}
+	return &inventory{installed.New(&all, toolchains.Builtin()), cached}
 }
 
 // first returns the first path under dir that matches the pattern, or "".
 func first(dir, pattern string) string {
 	escaped := strings.NewReplacer("[", `\[`, "*", `\*`, "?", `\?`).Replace(dir)
-	matches, _ := filepath.Glob(filepath.Join(escaped, pattern)) // our patterns are well formed
-	return append(matches, "")[0]
+	matches, _ := filepath.Glob(filepath.Join(escaped, pattern)) // Our patterns are well formed.
+	if len(matches) == 0 {
+		return ""
+	}
+	return matches[0]
 }
 
 // compiler is a C++ compiler with the headers that a cell asks for.
 type compiler struct {
 	*snapshot.Compiler
-	library *snapshot.Compiler // the gcc whose libstdc++ a clang takes, if not its own choice
+	library *snapshot.Compiler // A clang takes this gcc's libstdc++ in place of its own choice.
 	sysroot string
-	linker  string // the folder of the one that goes with the sysroot
+	linker  string // It is the folder of the linker that goes with the sysroot.
 	glibc   string
 	libcxx  bool
 }
@@ -61,10 +66,10 @@ type tools struct {
 	nvcc      *snapshot.Compiler
 	cxx, host compiler
 	missing   []cache.Request
-	obstacle  string // what no install can remove
+	obstacle  string // It says what no install can cure.
 }
 
-func (s *stock) toolsFor(b *build) *tools {
+func (s *inventory) toolsFor(b *build) *tools {
 	t := &tools{}
 	for _, fact := range b.needs {
 		if _, err := b.knowledge.Read(fact.Key, fact.Value); err != nil {
@@ -76,22 +81,11 @@ func (s *stock) toolsFor(b *build) *tools {
 	}
 	cuda, byClang := b.need(toolchains.CUDA), b.need(toolchains.CUDACompiler).Text == "clang"
 	if cuda.Text != "" {
-		request := cache.Request{Kind: cache.CUDA, Version: cmp.Or(cuda.Detail("nvcc"), cuda.Version)}
-		matching := s.Matching(b.needs.Get(toolchains.CUDA))
-		if byClang {
-			request.Kind = cache.ClangCUDA
-			matching = slices.DeleteFunc(matching, func(c *snapshot.Compiler) bool {
-				return first(toolkitRoot(c), "include/curand.h")+first(toolkitRoot(c), "targets/*/include/curand.h") == ""
-			})
-		}
-		t.nvcc = append(matching, nil)[0]
-		if t.nvcc == nil {
-			t.missing = append(t.missing, request)
-		}
+		t.nvcc = s.requireToolkit(b, t, byClang)
 	}
 	wanted := b.needs.Get(toolchains.Compiler)
 	if wanted == nil && cuda.Text != "" && byClang {
-		wanted = &toolchains.Fact{Key: toolchains.Compiler, Value: "clang"}
+		wanted = compilerFact("clang")
 	}
 	t.cxx = s.compilerFor(b, t, cmp.Or(wanted, b.needs.Get(toolchains.CUDAHost)))
 	t.host = t.cxx
@@ -104,34 +98,47 @@ func (s *stock) toolsFor(b *build) *tools {
 	return t
 }
 
-func (s *stock) compilerFor(b *build, t *tools, wanted *toolchains.Fact) (c compiler) {
-	if wanted == nil { // left open: the one that a build would pick here
+// requireToolkit returns the nvcc of the installed toolkit that matches, or else records what is missing.
+func (s *inventory) requireToolkit(b *build, t *tools, byClang bool) *snapshot.Compiler {
+	for _, nvcc := range s.Matching(b.needs.Get(toolchains.CUDA)) {
+		if !byClang || hasHeadersForClang(toolkitRoot(nvcc)) {
+			return nvcc
+		}
+	}
+	cuda := b.need(toolchains.CUDA)
+	request := cache.Request{Kind: cache.CUDA, Version: cmp.Or(cuda.Detail("nvcc"), cuda.Version)}
+	if byClang {
+		request.Kind = cache.ClangCUDA
+	}
+	t.missing = append(t.missing, request)
+	return nil
+}
+
+func hasHeadersForClang(toolkit string) bool {
+	return first(toolkit, "include/curand.h") != "" || first(toolkit, "targets/*/include/curand.h") != ""
+}
+
+// isCached tells a compiler from conda-forge, in our cache, from one of the machine's own.
+func isCached(c *snapshot.Compiler) bool { return c.Details["cache"] != "" }
+
+func compilerFact(name string) *toolchains.Fact {
+	return &toolchains.Fact{Key: toolchains.Compiler, Value: name}
+}
+
+func (s *inventory) compilerFor(b *build, t *tools, wanted *toolchains.Fact) (c compiler) {
+	if wanted == nil { // The cell leaves it open, so take the one that a build would pick here.
 		c.Compiler = s.Picked(toolchains.Compiler)
 		if c.Compiler == nil {
-			wanted = &toolchains.Fact{Key: toolchains.Compiler, Value: "gcc 11"}
+			wanted = compilerFact("gcc 11")
 		}
 	}
 	if wanted != nil {
 		c.Compiler = s.require(b, t, wanted)
 	}
-	value, _ := b.knowledge.Read(toolchains.Compiler, cmp.Or(wanted, &toolchains.Fact{}).Value)
-	isClang := value.Name == "clang" || c.Compiler != nil && c.Family == "clang"
-	library := b.needs.Get(toolchains.Libstdcxx)
-	switch {
-	case library != nil && b.need(toolchains.Libstdcxx).Text == "libc++":
-		c.libcxx = true
-	case library != nil && c.Compiler != nil && s.Admits(library, strings.TrimPrefix(c.Library, "libstdc++ ")):
-	case library != nil && isClang:
-		c.library = s.require(b, t, &toolchains.Fact{Key: toolchains.Compiler, Value: "gcc " + b.need(toolchains.Libstdcxx).Version})
-	case library != nil && c.Compiler != nil && wanted != b.needs.Get(toolchains.CUDAHost):
-		t.obstacle = c.Name() + " can use only its own libstdc++"
-	case isClang && (c.Compiler == nil || c.Details["cache"] != ""):
-		// conda-forge pairs every clang with the newest libstdc++, which an older clang cannot compile.
-		c.library = s.require(b, t, &toolchains.Fact{Key: toolchains.Compiler, Value: "gcc 11"})
-	}
+	s.chooseLibrary(b, t, &c, wanted)
 	if own := cmp.Or(c.library, c.Compiler); own != nil {
 		c.glibc = own.Glibc
-		if c.library != nil && own.Details["cache"] != "" {
+		if c.library != nil && isCached(own) {
 			c.sysroot = first(toolkitRoot(own), "*-conda-linux-gnu/sysroot")
 		}
 	}
@@ -141,7 +148,27 @@ func (s *stock) compilerFor(b *build, t *tools, wanted *toolchains.Fact) (c comp
 	return c
 }
 
-func (s *stock) useSysroot(c *compiler, t *tools, wanted toolchains.Value, fact *toolchains.Fact) {
+// chooseLibrary gives a compiler the C++ library that the cell asks for, or else one that it can compile.
+func (s *inventory) chooseLibrary(b *build, t *tools, c *compiler, wanted *toolchains.Fact) {
+	value, _ := b.knowledge.Read(toolchains.Compiler, cmp.Or(wanted, &toolchains.Fact{}).Value)
+	isClang := value.Name == "clang" || c.Compiler != nil && c.Family == "clang"
+	library := b.needs.Get(toolchains.Libstdcxx)
+	switch {
+	case library != nil && b.need(toolchains.Libstdcxx).Text == "libc++":
+		c.libcxx = true
+	case library != nil && c.Compiler != nil && s.Admits(library, strings.TrimPrefix(c.Library, "libstdc++ ")):
+		// The compiler already has that library.
+	case library != nil && isClang:
+		c.library = s.require(b, t, compilerFact("gcc "+b.need(toolchains.Libstdcxx).Version))
+	case library != nil && c.Compiler != nil && wanted != b.needs.Get(toolchains.CUDAHost):
+		t.obstacle = c.Name() + " can use only its own libstdc++"
+	case isClang && (c.Compiler == nil || isCached(c.Compiler)):
+		// conda-forge pairs every clang with the newest libstdc++, which an older clang cannot compile.
+		c.library = s.require(b, t, compilerFact("gcc 11"))
+	}
+}
+
+func (s *inventory) useSysroot(c *compiler, t *tools, wanted toolchains.Value, fact *toolchains.Fact) {
 	i := slices.IndexFunc(s.cached, func(cached cache.Toolchain) bool {
 		return cached.Kind == cache.Sysroot && s.Admits(fact, cached.Version)
 	})
@@ -157,12 +184,12 @@ func (s *stock) useSysroot(c *compiler, t *tools, wanted toolchains.Value, fact 
 }
 
 // require returns the installed compiler that matches, or else records what is missing.
-func (s *stock) require(b *build, t *tools, wanted *toolchains.Fact) *snapshot.Compiler {
+func (s *inventory) require(b *build, t *tools, wanted *toolchains.Fact) *snapshot.Compiler {
 	matching := s.Matching(wanted)
 	if glibc := b.needs.Get(toolchains.Glibc); glibc != nil {
 		// A distribution's compiler has headers that were made for its own glibc.
 		matching = slices.DeleteFunc(matching, func(c *snapshot.Compiler) bool {
-			return !s.Admits(glibc, c.Glibc) && c.Details["cache"] == "" && !strings.Contains(c.Target, "conda")
+			return !s.Admits(glibc, c.Glibc) && !isCached(c) && !strings.Contains(c.Target, "conda")
 		})
 	}
 	if len(matching) > 0 {

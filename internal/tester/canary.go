@@ -1,0 +1,144 @@
+package tester
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/secret"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+//go:embed canary.cu
+var canary []byte
+
+// workspace prepares one build in a folder that outlives the run, so that its command can be repeated.
+type workspace struct {
+	*build
+	*tools
+	dir    string
+	masker secret.Masker
+}
+
+func (w *workspace) byClang() bool {
+	return w.nvcc != nil && w.need(toolchains.CUDACompiler).Text == "clang"
+}
+
+// cudaPath lays a conda toolkit out as clang expects one.
+func (w *workspace) cudaPath() (string, error) {
+	root := toolkitRoot(w.nvcc)
+	target := first(root, "targets/*")
+	if target == "" || first(root, "lib64") != "" && first(root, "include/cuda.h") != "" {
+		return root, nil
+	}
+	dir := filepath.Join(w.dir, "cuda")
+	err := os.MkdirAll(dir, 0o777)
+	links := map[string]string{
+		"bin": root + "/bin", "nvvm": root + "/nvvm", "include": target + "/include", "lib64": target + "/lib",
+	}
+	for name, to := range links {
+		err = errors.Join(err, os.Symlink(to, filepath.Join(dir, name)))
+	}
+	return dir, err
+}
+
+var draftNames = map[string]string{"14": "c++1y", "17": "c++1z", "20": "c++2a", "23": "c++2b"}
+
+// stdFlag spells an open standard as a build system would: by its draft name where the compiler has no other.
+func (w *workspace) stdFlag() string {
+	std := w.need(toolchains.Std)
+	written := strings.ToLower(strings.TrimSpace(w.needs.Get(toolchains.Std).Value))
+	if strings.HasPrefix(written, "gnu++") && w.nvcc == nil {
+		return written
+	}
+	draft := draftNames[std.Text]
+	lacks := func(flag string) bool {
+		facts := toolchains.Facts{compilerFact(w.host.Name()), {Key: toolchains.Std, Value: flag}}
+		return w.knowledge.Judge(facts).Verdict == toolchains.Fail
+	}
+	takesDraftNames := w.nvcc == nil || w.byClang()
+	if std.Detail("spelling") == "open" && takesDraftNames && draft != "" && lacks(std.Detail("flag")) && !lacks(draft) {
+		return draft
+	}
+	return std.Detail("flag")
+}
+
+// canaryCommand compiles and links the canary, to "canary" in the workspace.
+func (w *workspace) canaryCommand(ctx context.Context) (argv []string, err error) {
+	host, _, err := w.drivers(ctx, w.host, "bin")
+	source := filepath.Join(w.dir, "canary.cpp")
+	if w.nvcc != nil {
+		source = filepath.Join(w.dir, "canary.cu")
+	}
+	err = errors.Join(err, os.WriteFile(source, canary, 0o666))
+	if err != nil {
+		return nil, err
+	}
+	var libraries []string
+	argv = []string{host}
+	switch {
+	case w.byClang():
+		path, err := w.cudaPath()
+		if err != nil {
+			return nil, err
+		}
+		argv = append(append(argv, w.clangFlags(path)...), w.clangTargets()...)
+		libraries = []string{"-L" + path + "/lib64", "-lcudart_static", "-ldl", "-lrt", "-pthread"}
+	case w.nvcc != nil:
+		argv = append([]string{w.nvcc.Path, "-ccbin", host}, w.nvccFlags()...)
+	}
+	if std := w.need(toolchains.Std).Text; std != "" {
+		// The canary checks that __cplusplus lies between the dates on either side of its standard.
+		years := strings.Fields("03 11 14 17 20 23 26 29")
+		dates := strings.Fields("0 199711 201103 201402 201703 202002 202302 202699 202999")
+		i := max(slices.Index(years, std), 0)
+		argv = append(argv, "-std="+w.stdFlag(), "-DSTD_AFTER="+dates[i], "-DSTD_UP_TO="+dates[i+1])
+		if w.nvcc == nil || w.byClang() {
+			w.built = w.built.With(&toolchains.Fact{Key: toolchains.Std, Value: w.stdFlag(), Basis: toolchains.Declared})
+		}
+	}
+	return slices.Concat(argv, []string{source, "-o", filepath.Join(w.dir, "canary")}, libraries), nil
+}
+
+func (w *workspace) nvccFlags() (flags []string) {
+	if w.need(toolchains.AllowUnsupported).Text != "" {
+		flags = append(flags, "-allow-unsupported-compiler")
+	}
+	for _, target := range w.need(toolchains.Arch).Targets() {
+		if !target.Machine && !target.PTX { // This is a word such as native or all.
+			flags = append(flags, "-arch="+target.Name)
+		}
+		if target.Machine {
+			flags = append(flags, fmt.Sprintf("-gencode=arch=compute_%s,code=sm_%[1]s", target.Name))
+		}
+		if target.PTX {
+			flags = append(flags, fmt.Sprintf("-gencode=arch=compute_%s,code=compute_%[1]s", target.Name))
+		}
+	}
+	return flags
+}
+
+func (w *workspace) clangFlags(cudaPath string) []string {
+	if isCached(w.host.Compiler) && w.host.isAtLeast("clang 20") {
+		// conda-forge ships the new driver's tools apart.
+		return []string{"--cuda-path=" + cudaPath, "--no-offload-new-driver"}
+	}
+	return []string{"--cuda-path=" + cudaPath}
+}
+
+func (w *workspace) clangTargets() (flags []string) {
+	for _, target := range w.need(toolchains.Arch).Targets() {
+		if target.Machine || target.PTX {
+			flags = append(flags, "--cuda-gpu-arch=sm_"+target.Name)
+		}
+	}
+	if len(flags) == 0 { // clang's own default is a target that newer toolkits removed.
+		return []string{"--cuda-gpu-arch=sm_75"}
+	}
+	return flags
+}

@@ -1,0 +1,74 @@
+package tester
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/progress"
+	"github.com/envprobe/envprobe/internal/tester/cache"
+	"github.com/envprobe/envprobe/probe/snapshot"
+)
+
+// install gets what the builds lack, and returns why for each that it could not get.
+func (r *run) install(ctx context.Context, host *snapshot.Snapshot) (map[cache.Request]error, error) {
+	if !r.Install {
+		return nil, nil
+	}
+	s := newInventory(host, r.cache.List())
+	var wanted []cache.Request
+	for _, b := range r.builds {
+		if t := s.toolsFor(b); t.obstacle == "" {
+			for _, request := range t.missing {
+				if !slices.Contains(wanted, request) {
+					wanted = append(wanted, request)
+				}
+			}
+		}
+	}
+	failed := map[cache.Request]error{}
+	meter := progress.Start(r.Progress, "installing", len(wanted))
+	defer meter.Stop()
+	onWait := func() { meter.Say("waiting for another envprobe that is changing the cache") }
+	for _, request := range wanted {
+		if ctx.Err() != nil {
+			failed[request] = errors.New("interrupted")
+			continue
+		}
+		meter.Say("installing " + request.String())
+		err := r.cache.Install(ctx, request, onWait)
+		failed[request] = err
+		switch {
+		case err == nil:
+			meter.Step("installed " + request.String())
+			continue
+		case errors.Is(err, cache.ErrNoMicromamba):
+			return nil, err
+		case !errors.Is(err, cache.ErrUnavailable) && ctx.Err() == nil:
+			r.blameMachine(fmt.Errorf("could not install %s: %w", request, err))
+		}
+		meter.Step(fmt.Sprintf("could not install %s: %v", request, err))
+	}
+	return failed, nil
+}
+
+func (r *run) whyNot(t *tools, failed map[cache.Request]error) string {
+	if t.obstacle != "" || len(t.missing) == 0 {
+		return t.obstacle
+	}
+	var names []string
+	for _, request := range t.missing {
+		if failed[request] != nil {
+			return fmt.Sprintf("could not install %s: %v", request, failed[request])
+		}
+		if !slices.Contains(names, request.String()) {
+			names = append(names, request.String())
+		}
+	}
+	if r.Install {
+		return "not installed: " + strings.Join(names, ", ")
+	}
+	return "not installed: " + strings.Join(names, ", ") + "; --install gets toolchains from conda-forge"
+}
