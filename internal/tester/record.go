@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/textfile"
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/internal/result/cases"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -21,14 +21,14 @@ func (r *run) record() error {
 	folders := regexp.MustCompile(`(^|[\s'"‘(=])/(?:[^\s/'"]+/)+`)
 	var lines []byte
 	for _, b := range r.builds {
-		if b.result.Outcome == report.Skipped || b.test.Command != "" || strings.HasPrefix(b.result.Error, "timed out") {
+		if b.result.Outcome == result.Skipped || b.test.Command != "" || strings.HasPrefix(b.result.Error, "timed out") {
 			continue
 		}
 		c := cases.Case{
 			Facts: map[toolchains.Key]json.RawMessage{}, Outcome: string(b.result.Outcome),
 			Error: folders.ReplaceAllString(b.result.Error, "$1"), Warning: folders.ReplaceAllString(b.warning, "$1"),
 		}
-		if strings.Contains(c.Error, "envprobe: __cplusplus") { // the toolchain built it, as another standard
+		if strings.Contains(c.Error, "envprobe: __cplusplus") { // The toolchain built it, as another standard.
 			c.Outcome, c.Error, c.Warning = "pass", "", cmp.Or(c.Warning, c.Error)
 		} else if c.Error != "" {
 			c.Warning = ""
