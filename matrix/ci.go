@@ -9,49 +9,41 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/textfile"
-	"github.com/envprobe/envprobe/internal/project/ci"
+	"github.com/envprobe/envprobe/internal/project/declared"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
 const configName = "envprobe.toml"
 
-func readCI(file string, source []byte, parse func(string, []byte) (*doc.Node, error), knowledge *toolchains.Knowledge, config string) ([]*Matrix, error) {
-	root, err := parse(file, source)
+// jobReader reads the jobs of one kind of CI file.
+type jobReader func(*declared.Reader, *doc.Node) ([]declared.Job, error)
+
+// readCI returns one matrix for each job, with the settings of the repository's envprobe.toml.
+func (readJobs jobReader) readCI(in *input) ([]*Matrix, error) {
+	repository := repositoryOf(in.file)
+	reader, err := newReader(repository, cmp.Or(in.config, findConfig(in.file, repository)), in.knowledge)
 	if err != nil {
 		return nil, err
 	}
-	repository := repositoryOf(file)
-	reader, err := newReader(repository, cmp.Or(config, findConfig(file, repository)), knowledge)
-	if err != nil {
-		return nil, err
+	if in.root.Kind == doc.Null {
+		return nil, in.root.Pos.Errorf("%w", errEmpty)
 	}
-	var jobs []ci.Job
-	format := JSON
-	switch {
-	case ci.IsGitHub(root):
-		format, reader.BypassIn = GitHub, findBypass(repository)
-		jobs, err = reader.GitHub(root)
-	case ci.IsGitLab(root):
-		format, reader.BypassIn = GitLab, findBypass(repository)
-		jobs, err = reader.GitLab(root)
-	case root.Kind == doc.Null:
-		err = root.Pos.Errorf("%w", errEmpty)
-	default:
-		jobs = make([]ci.Job, 1)
-		jobs[0], err = reader.JSON(root)
-	}
+	jobs, err := readJobs(reader, in.root)
 	if err != nil {
 		return nil, err
 	}
 	var matrices []*Matrix
 	for _, job := range jobs {
-		m := &Matrix{Format: format, Position: toolchains.Position(job.Pos), Job: job.Name, Dynamic: job.Dynamic, Knowledge: reader.Knowledge, facts: job.Facts}
-		m.settings = reader.Settings
+		m := &Matrix{
+			Position: toolchains.Position(job.Pos), Job: job.Name, Dynamic: job.Dynamic, Knowledge: reader.Knowledge,
+			facts: job.Facts, settings: reader.Settings,
+		}
 		for _, notice := range job.Notices {
 			m.notice(notice.Pos, notice.Text)
 		}
@@ -68,7 +60,8 @@ func noticeIdleSettings(matrices []*Matrix) {
 	seen := map[doc.Pos]bool{}
 	for _, m := range matrices {
 		for _, s := range m.settings {
-			if !seen[s.Pos] && !slices.ContainsFunc(matrices, func(other *Matrix) bool { return s.Matches(other.Job) || other.Format == JSON }) {
+			appliesTo := func(other *Matrix) bool { return s.Matches(other.Job) || other.Format == JSON }
+			if !seen[s.Pos] && !slices.ContainsFunc(matrices, appliesTo) {
 				m.notice(s.Pos, fmt.Sprintf("no job that was read is called %q", s.Name))
 			}
 			seen[s.Pos] = true
@@ -85,10 +78,11 @@ func repositoryOf(file string) string {
 	return dir
 }
 
+// findBypass names a build file that lifts nvcc's check of its host compiler, if one does.
 func findBypass(repository string) string {
 	for _, name := range []string{"CMakeLists.txt", "setup.py", "pyproject.toml", "Makefile", "meson.build"} {
 		if file := filepath.Join(repository, name); textfile.IsRegular(file) {
-			if text, _ := textfile.ReadFile(file, fileLimit); bytes.Contains(text, []byte(ci.BypassFlag)) {
+			if text, _ := textfile.ReadFile(file, fileLimit); bytes.Contains(text, []byte(declared.BypassFlag)) {
 				return name
 			}
 		}
@@ -108,9 +102,10 @@ func findConfig(file, repository string) string {
 	return filepath.Join(dirs[i], configName)
 }
 
-func newReader(repository, config string, knowledge *toolchains.Knowledge) (*ci.Reader, error) {
+func newReader(repository, config string, knowledge *toolchains.Knowledge) (*declared.Reader, error) {
 	loaded := map[string]*doc.Node{}
-	reader := &ci.Reader{Knowledge: knowledge}
+	reader := &declared.Reader{Knowledge: knowledge}
+	reader.BypassIn = sync.OnceValue(func() string { return findBypass(repository) })
 	reader.Load = func(path string) (*doc.Node, error) {
 		if loaded[path] != nil {
 			return loaded[path], nil
@@ -120,7 +115,8 @@ func newReader(repository, config string, knowledge *toolchains.Knowledge) (*ci.
 		}
 		file := filepath.Join(repository, path)
 		if _, err := os.Stat(file); err != nil && filepath.Dir(path) == filepath.Join(".github", "workflows") {
-			file = filepath.Join(repository, filepath.Base(path)) // workflows copied out of their repository
+			// The workflows may have been copied out of their repository.
+			file = filepath.Join(repository, filepath.Base(path))
 		}
 		source, err := textfile.ReadFile(file, fileLimit)
 		if err == nil {
@@ -129,7 +125,7 @@ func newReader(repository, config string, knowledge *toolchains.Knowledge) (*ci.
 		return loaded[path], err
 	}
 	reader.Glob = func(pattern string) []string {
-		paths, _ := doublestar.Glob(os.DirFS(repository), pattern) // a bad pattern matches nothing
+		paths, _ := doublestar.Glob(os.DirFS(repository), pattern) // A bad pattern matches nothing.
 		return paths
 	}
 	if config == "" {
@@ -144,7 +140,7 @@ func newReader(repository, config string, knowledge *toolchains.Knowledge) (*ci.
 		reader.Knowledge, err = extendWith(knowledge, root, source, "job")
 	}
 	if err == nil {
-		reader.Settings, err = ci.ReadSettings(root.Get("job"), reader.Knowledge)
+		reader.Settings, err = declared.ReadSettings(root.Get("job"), reader.Knowledge)
 	}
 	return reader, err
 }

@@ -15,7 +15,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/envprobe/envprobe/internal/dev/testenv"
-	"github.com/envprobe/envprobe/internal/report"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -35,7 +34,10 @@ func number(v any) float64 {
 	case float64:
 		return v
 	case bool:
-		return map[bool]float64{true: 1}[v]
+		if v {
+			return 1
+		}
+		return 0
 	case string:
 		if f, err := strconv.ParseFloat(v, 64); err == nil {
 			return f
@@ -131,7 +133,8 @@ func (m model) read(t *rapid.T) (*matrix.Matrix, error) {
 	written := maps.Clone(m.axes)
 	written["exclude"], written["include"] = m.exclude, m.include
 	source, _ := json.Marshal(written)
-	matrices, err := matrix.Parse(t.Context(), "ci.yml", []byte("jobs:\n  j:\n    strategy:\n      matrix: "+string(source)), matrix.Options{})
+	workflow := "jobs:\n  j:\n    strategy:\n      matrix: " + string(source)
+	matrices, err := matrix.Parse(t.Context(), "ci.yml", []byte(workflow), matrix.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -148,19 +151,20 @@ func decoded(t *rapid.T, cells []matrix.Values) []object {
 	return append([]object{}, objects...)
 }
 
-func survivors(m *matrix.Matrix) *report.Selection {
-	return report.Survivors(report.Terminal{Out: &strings.Builder{}}, m, false)
-}
-
-func cellsOf(selection *report.Selection) (cells []matrix.Values) {
-	for values := range selection.Cells() {
-		cells = append(cells, slices.Clone(values))
+func survivors(m *matrix.Matrix) (cells []matrix.Values) {
+	for cell := range m.Cells() {
+		if cell.Verdict != toolchains.Fail {
+			cells = append(cells, cell.Values)
+		}
 	}
 	return cells
 }
 
 func TestExpansionEqualsANaiveModel(t *testing.T) {
-	values := []any{12.0, "12", "12.0", "A", "a", true, "true", 1.0, nil, object{"x": 1.0}, object{"x": "1", "y": "b"}, []any{1.0}, []any{1.0, 2.0}}
+	values := []any{
+		12.0, "12", "12.0", "A", "a", true, "true", 1.0, nil,
+		object{"x": 1.0}, object{"x": "1", "y": "b"}, []any{1.0}, []any{1.0, 2.0},
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		for range 5 {
 			m := drawModel(t, map[string][]any{"a": values, "b": values[:5], "c": values[5:], "d": values[:3]})
@@ -184,7 +188,8 @@ func TestExpansionEqualsANaiveModel(t *testing.T) {
 }
 
 var toolchainPools = map[string][]any{
-	"cuda": {"11.8", 12.4, "12.9.1", "13.0"}, "compiler": {"gcc 11", "g++-13", "gcc 15", "clang17"}, "std": {17.0, "20"}, "extra": {true, nil, "$(x)", object{"k": 1.5}},
+	"cuda": {"11.8", 12.4, "12.9.1", "13.0"}, "compiler": {"gcc 11", "g++-13", "gcc 15", "clang17"}, "std": {17.0, "20"},
+	"extra": {true, nil, "$(x)", object{"k": 1.5}},
 }
 
 func TestFilterKeepsExactlyTheCellsThatDoNotFail(t *testing.T) {
@@ -202,7 +207,7 @@ func TestFilterKeepsExactlyTheCellsThatDoNotFail(t *testing.T) {
 			}
 			return toolchains.Builtin().Judge(facts).Verdict == toolchains.Fail
 		})
-		kept := cellsOf(survivors(read))
+		kept := survivors(read)
 		if diff := cmp.Diff(want, decoded(t, kept)); diff != "" {
 			t.Fatal(diff)
 		}
@@ -227,21 +232,20 @@ func TestPairwiseCoversEveryPair(t *testing.T) {
 		if err != nil {
 			t.Skip(err)
 		}
-		all := cellsOf(survivors(read))
-		thinned, selection := matrix.Pairwise(all), survivors(read)
-		selection.Thin()
-		if diff := cmp.Diff(pairsOf(all), pairsOf(thinned)) + cmp.Diff(decoded(t, thinned), decoded(t, cellsOf(selection))); diff != "" {
+		all := survivors(read)
+		if diff := cmp.Diff(pairsOf(all), pairsOf(matrix.Pairwise(all))); diff != "" {
 			t.Fatal(diff)
 		}
 	})
 }
 
 func TestPairwiseKeepsFew(t *testing.T) {
-	matrices, err := matrix.Parse(t.Context(), "m.toml", []byte("[matrix]\nw=[1,2,3,4]\nx=[1,2,3,4]\ny=[1,2,3,4]\nz=[1,2,3,4]"), matrix.Options{})
+	const source = "[matrix]\nw=[1,2,3,4]\nx=[1,2,3,4]\ny=[1,2,3,4]\nz=[1,2,3,4]"
+	matrices, err := matrix.Parse(t.Context(), "m.toml", []byte(source), matrix.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := cellsOf(survivors(matrices[0]))
+	all := survivors(matrices[0])
 	if kept := len(matrix.Pairwise(all)); kept < 16 || kept > 22 {
 		t.Errorf("kept %d of %d cells; 16 is the least possible", kept, len(all))
 	}

@@ -4,12 +4,11 @@ package matrix
 import (
 	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/grid"
-	"github.com/envprobe/envprobe/internal/project/ci"
+	"github.com/envprobe/envprobe/internal/project/declared"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -35,12 +34,14 @@ type Matrix struct {
 	Knowledge *toolchains.Knowledge // with the project's own rules and waivers
 	Test      Test
 
-	grids        []*grid.Grid
-	facts        func(row []doc.Field) (facts toolchains.Facts, runs bool)
-	settings     []ci.Settings // all of its envprobe.toml
-	envNodes     []*doc.Node   // the values of build_env and run_env
-	environments *environments
-	judge        *toolchains.Judge
+	grids         []*grid.Grid
+	facts         func(row []doc.Field) (facts toolchains.Facts, runs bool)
+	settings      []declared.Settings // They are all those of its envprobe.toml.
+	envNodes      []*doc.Node         // They are the values of build_env and run_env.
+	environments  *environments
+	judge         *toolchains.Judge
+	hasExcludes   bool
+	hasConditions bool
 }
 
 // Notice is something to know about a matrix that is no verdict on a cell.
@@ -53,63 +54,6 @@ type Notice struct {
 type Test struct {
 	Command string
 	Timeout time.Duration
-}
-
-// Cell is one job of a matrix, judged.
-type Cell struct {
-	toolchains.Assessment
-	Values    Values
-	Facts     toolchains.Facts
-	Include   *toolchains.Position // the include entry that made it, if one did
-	Buildable *bool                // whether the environment has its toolchain and it doesn't fail; nil without one
-}
-
-// Value is one key of a cell, as written.
-type Value struct {
-	node *doc.Node // first, so that comparing two values mostly ends here
-	Key  string
-}
-
-// Text returns a scalar as typed, a list of scalars joined by semicolons, and anything else as JSON.
-func (v Value) Text() string { return v.node.Display() }
-
-// Position returns where the value is written.
-func (v Value) Position() toolchains.Position { return toolchains.Position(v.node.Pos) }
-
-// MarshalJSON writes the value with its type.
-func (v Value) MarshalJSON() ([]byte, error) { return v.node.AppendJSON(nil), nil }
-
-// Values is a cell's keys, in the matrix's order.
-type Values []Value
-
-// MarshalJSON writes an object that keeps the order.
-func (values Values) MarshalJSON() ([]byte, error) {
-	object := doc.Node{Kind: doc.Map}
-	for _, v := range values {
-		object.Fields = append(object.Fields, doc.Field{Key: v.Key, Value: v.node})
-	}
-	return object.AppendJSON(nil), nil
-}
-
-func (values Values) String() string {
-	pairs := make([]string, len(values))
-	for i, v := range values {
-		pairs[i] = v.Key + "=" + v.Text()
-	}
-	return strings.Join(pairs, ", ")
-}
-
-// Source returns the value that gave a fact, if one did.
-func (c Cell) Source(fact *toolchains.Fact) (Value, bool) {
-	i := slices.IndexFunc(c.Values, func(v Value) bool { return fact != nil && holds(v.node, doc.Pos(fact.Position)) })
-	if i < 0 {
-		return Value{}, false
-	}
-	return c.Values[i], true
-}
-
-func holds(node *doc.Node, pos doc.Pos) bool {
-	return node.Pos == pos || slices.ContainsFunc(node.Fields, func(field doc.Field) bool { return holds(field.Value, pos) })
 }
 
 // Cells expands and judges the matrix, one cell at a time.
@@ -134,7 +78,7 @@ func (m *Matrix) Rows() iter.Seq[Values] {
 		var values Values
 		for _, g := range m.grids {
 			for row := range g.Rows() {
-				if m.Format == GitHub { // its condition may skip a cell
+				if m.hasConditions {
 					if _, runs := m.facts(row.Fields); !runs {
 						continue
 					}
@@ -190,9 +134,16 @@ func (m *Matrix) add(g *grid.Grid) {
 }
 
 // CanExclude reports whether an exclude entry may name these values: the format has excludes, and each is an axis.
+//
+// Deprecated: It was exported only for envprobe's own packages. It keeps working, but is of no use to others.
 func (m *Matrix) CanExclude(values Values) bool {
 	isAxis := func(v Value) bool {
 		return slices.ContainsFunc(m.grids[0].Axes, func(a grid.Axis) bool { return a.Key == v.Key && slices.Contains(a.Values, v.node) })
 	}
-	return m.Format != GitLab && m.Format != Pairs && len(values) > 0 && !slices.ContainsFunc(values, func(v Value) bool { return !isAxis(v) })
+	for _, v := range values {
+		if !m.hasExcludes || !isAxis(v) {
+			return false
+		}
+	}
+	return len(values) > 0
 }

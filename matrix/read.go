@@ -25,7 +25,7 @@ type Options struct {
 	Rules  []string           // TOML files that add to or override the built-in knowledge
 	Config string             // the envprobe.toml of a CI file, if it is not in a usual place
 	Env    *snapshot.Snapshot // counts as build_env and run_env for cells that name none
-	Probe  probe.Options      // for the environments that cells name; its Stdin is also read for the path "-"
+	Probe  probe.Options      // for the environments that cells name, and Stdin for the path "-"
 }
 
 var errEmpty = errors.New("the file is empty")
@@ -53,19 +53,7 @@ func Read(ctx context.Context, path string, options Options) ([]*Matrix, error) 
 // ReadAll reads a command line: files, folders of workflows, and KEY=VALUE pairs, which make one cell.
 // With no argument it reads matrix.toml. The matrices that could be read come with the errors of the others.
 func ReadAll(ctx context.Context, args []string, options Options) (matrices []*Matrix, err error) {
-	var paths, pairs []string
-	for _, arg := range args {
-		if info, statErr := os.Stat(arg); statErr != nil && strings.Contains(arg, "=") {
-			pairs = append(pairs, arg)
-		} else if workflows, _ := filepath.Glob(filepath.Join(arg, "*.y*ml")); statErr == nil && info.IsDir() && len(workflows) > 0 {
-			paths = append(paths, workflows...)
-		} else {
-			paths = append(paths, arg)
-		}
-	}
-	if len(args) == 0 {
-		paths = []string{"matrix.toml"}
-	}
+	paths, pairs := sortArguments(args)
 	var errs, empty []error
 	var skipped []Notice
 	for _, path := range paths {
@@ -73,12 +61,15 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 		if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%w; name a matrix or a workflow, or write a starter with envprobe init", err)
 		}
-		if err == nil {
+		isSame := func(seen error) bool { return seen.Error() == err.Error() }
+		switch {
+		case err == nil:
 			matrices = append(matrices, some...)
-		} else if errors.Is(err, errEmpty) && syntaxOf(path, nil) == "yaml" { // People switch a workflow off by commenting it out.
+		case errors.Is(err, errEmpty) && syntaxOf(path, nil) == yamlSyntax:
+			// People switch a workflow off by commenting it out.
 			empty = append(empty, err)
 			skipped = append(skipped, Notice{toolchains.Position{File: path}, "it is empty or commented out, so it was skipped"})
-		} else if !slices.ContainsFunc(errs, func(seen error) bool { return seen.Error() == err.Error() }) { // files share their settings
+		case !slices.ContainsFunc(errs, isSame): // Files share their settings, and so the errors in them.
 			errs = append(errs, err)
 		}
 	}
@@ -98,6 +89,29 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 	return matrices, errors.Join(errs...)
 }
 
+// sortArguments tells files from KEY=VALUE pairs, and replaces a folder by its workflows.
+func sortArguments(args []string) (paths, pairs []string) {
+	if len(args) == 0 {
+		return []string{"matrix.toml"}, nil
+	}
+	for _, arg := range args {
+		info, err := os.Stat(arg)
+		var workflows []string
+		if err == nil && info.IsDir() {
+			workflows, _ = filepath.Glob(filepath.Join(arg, "*.y*ml")) // A name that is a bad pattern matches nothing.
+		}
+		switch {
+		case err != nil && strings.Contains(arg, "="):
+			pairs = append(pairs, arg)
+		case len(workflows) > 0:
+			paths = append(paths, workflows...)
+		default:
+			paths = append(paths, arg)
+		}
+	}
+	return paths, pairs
+}
+
 // Parse is Read for UTF-8 text in memory. The name gives the format, and the place of the files that it refers to.
 func Parse(ctx context.Context, name string, source []byte, options Options) ([]*Matrix, error) {
 	knowledge, err := LoadRules(options.Rules...)
@@ -107,64 +121,20 @@ func Parse(ctx context.Context, name string, source []byte, options Options) ([]
 	if len(bytes.TrimSpace(source)) == 0 {
 		return nil, doc.Pos{File: name, Line: 1}.Errorf("%w", errEmpty)
 	}
-	// Counted before parsing, since a tree takes sixty times the memory of "1,1,1".
+	// Values are counted before parsing, since a tree takes sixty times the memory of "1,1,1".
 	if bytes.Count(source, []byte(",")) > maxValues {
 		return nil, doc.Pos{File: name}.Errorf("the file lists more values than the limit of 2 million")
 	}
-	var matrices []*Matrix
-	switch syntaxOf(name, source) {
-	case "toml":
-		matrices, err = readTOML(name, source, knowledge)
-	case "json":
-		matrices, err = readCI(name, source, doc.ParseJSON, knowledge, options.Config)
-	default:
-		matrices, err = readCI(name, source, doc.ParseYAML, knowledge, options.Config)
+	in := &input{file: name, source: source, syntax: syntaxOf(name, source), knowledge: knowledge, config: options.Config}
+	in.root, err = in.syntax.parse(name, source)
+	if err != nil {
+		return nil, err
 	}
+	matrices, err := readInput(in)
 	if err != nil {
 		return nil, err
 	}
 	return matrices, openEnvironments(ctx, matrices, filepath.Dir(name), options)
-}
-
-// LoadRules returns the built-in knowledge with the files' tables, rules and waivers added.
-func LoadRules(paths ...string) (*toolchains.Knowledge, error) {
-	knowledge := toolchains.Builtin()
-	for _, path := range paths {
-		source, err := textfile.ReadFile(path, fileLimit)
-		if err != nil {
-			return nil, err
-		}
-		knowledge, err = extend(knowledge, path, source, "matrix", "own_axes", "test", "job")
-		if err != nil {
-			return nil, err
-		}
-	}
-	return knowledge, nil
-}
-
-func syntaxOf(name string, source []byte) string {
-	switch extension := strings.ToLower(filepath.Ext(name)); extension {
-	case ".toml", ".json":
-		return extension[1:]
-	case ".yml", ".yaml":
-		return "yaml"
-	}
-	for line := range strings.Lines(string(source[:min(len(source), 1<<16)])) {
-		line = strings.TrimSpace(line)
-		separator := strings.IndexAny(line, "=:")
-		switch {
-		case line == "" || line[0] == '#':
-		case line[0] == '[' && len(line) > 2 && strings.ContainsAny(strings.TrimLeft(line, "[ ")+" ", "abcdefghijklmnopqrstuvwxyz") && !strings.ContainsAny(line, `{,`):
-			return "toml"
-		case line[0] == '[' || line[0] == '{':
-			return "json"
-		case separator >= 0 && line[separator] == '=':
-			return "toml"
-		default:
-			return "yaml"
-		}
-	}
-	return "toml"
 }
 
 // FromPairs returns the matrix of one cell, from arguments such as cuda=12.4.

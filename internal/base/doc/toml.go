@@ -2,6 +2,7 @@ package doc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 
@@ -17,9 +18,10 @@ func ParseTOML(file string, source []byte) (*Node, error) {
 	}
 	_, err := toml.Decode(string(source), &struct{}{})
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		pos := At(file, source, max(syntax.Position.Start, 0))
-		return nil, pos.Errorf("%s%s", syntax.Message, tomlHint(syntax.Message, source[min(max(syntax.Position.Start, 0), len(source)):]))
-	} else if err != nil {
+		offset := min(max(syntax.Position.Start, 0), len(source))
+		return nil, At(file, source, offset).Errorf("%s%s", syntax.Message, tomlHint(syntax.Message, source[offset:]))
+	}
+	if err != nil {
 		return nil, Pos{File: file}.Errorf("%w", err)
 	}
 	return IndexTOML(file, source)
@@ -63,7 +65,7 @@ func IndexTOML(file string, source []byte) (*Node, error) {
 
 type tomlIndex struct {
 	*locator
-	wide map[*Node]map[string]*Node // keeps look-ups in a table of many keys from going quadratic
+	wide map[*Node]map[string]*Node // It keeps look-ups in a table of many keys from going quadratic.
 }
 
 // walk follows a dotted key from table, making what is missing, and returns its last node.
@@ -86,13 +88,15 @@ func (x *tomlIndex) child(table *Node, key string, pos Pos, kind Kind) *Node {
 	var found *Node
 	if len(table.Fields) <= narrow {
 		found = table.Get(key)
-	} else if found = x.wide[table][key]; found == nil {
-		found = (&Node{Fields: table.Fields[:narrow]}).Get(key)
+	} else {
+		// The map holds only the keys after the first few.
+		first := &Node{Fields: table.Fields[:narrow]}
+		found = cmp.Or(x.wide[table][key], first.Get(key))
 	}
 	if found != nil {
 		return found
 	}
-	found = (&Node{Kind: kind, Pos: pos})
+	found = &Node{Kind: kind, Pos: pos}
 	if table.Fields == nil {
 		table.Fields = make([]Field, 0, 4)
 	}

@@ -21,9 +21,11 @@ func ParseYAML(file string, source []byte) (*Node, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return root, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, yamlError(file, source, err)
 		}
 		reader := yamlReader{file: file, anchors: map[*yaml.Node]*measured{}}
@@ -57,7 +59,7 @@ func yamlError(file string, source []byte, err error) error {
 
 type yamlReader struct {
 	file    string
-	anchors map[*yaml.Node]*measured // nil while the anchor is being read
+	anchors map[*yaml.Node]*measured // An anchor has no entry while it is being read.
 	aliased int
 }
 
@@ -93,7 +95,9 @@ func (r *yamlReader) read(n *yaml.Node, depth int) (*measured, error) {
 		if err != nil {
 			return nil, err
 		}
-		children, m.size, m.height = append(children, child.node), m.size+child.size, max(m.height, child.height+1)
+		children = append(children, child.node)
+		m.size += child.size
+		m.height = max(m.height, child.height+1)
 	}
 	switch n.Kind {
 	case yaml.SequenceNode:
@@ -127,11 +131,13 @@ func (n *Node) setFields(children []*Node) error {
 		if first, ok := seen[key.Text]; ok {
 			return key.Pos.Errorf("the key %q is already on line %d", key.Text, first.Line)
 		}
-		seen[key.Text], n.Fields = key.Pos, append(n.Fields, Field{Key: key.Text, Pos: key.Pos, Value: value})
+		seen[key.Text] = key.Pos
+		n.Fields = append(n.Fields, Field{Key: key.Text, Pos: key.Pos, Value: value})
 	}
 	for _, field := range merged {
 		if _, ok := seen[field.Key]; !ok {
-			seen[field.Key], n.Fields = field.Pos, append(n.Fields, field)
+			seen[field.Key] = field.Pos
+			n.Fields = append(n.Fields, field)
 		}
 	}
 	return nil

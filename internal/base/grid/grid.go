@@ -3,7 +3,6 @@
 package grid
 
 import (
-	"iter"
 	"math/big"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ type Axis struct {
 	Key    string
 	Pos    doc.Pos
 	Values []*doc.Node
-	Fixed  bool // its one value holds for every cell, even an included one, unless that sets its own
+	Fixed  bool // Its one value holds for every cell, even an included one, unless that sets its own.
 }
 
 // Row is one cell's values.
@@ -35,7 +34,7 @@ type Equal func(key string, have, want *doc.Node) bool
 type Grid struct {
 	Axes    []Axis
 	Unused  []*doc.Node // excludes that match nothing
-	IsEmpty bool        // the excludes left no cell
+	IsEmpty bool        // The excludes left no cell.
 
 	size     int
 	strides  []int
@@ -93,7 +92,8 @@ func (g *Grid) count(pos doc.Pos, includes int) error {
 		}
 	}
 	if size.Cmp(big.NewInt(int64(MaxCells-includes))) > 0 {
-		return pos.Errorf("the matrix has %s cells, past the limit of 10 million", size.Add(size, big.NewInt(int64(includes))))
+		size.Add(size, big.NewInt(int64(includes)))
+		return pos.Errorf("the matrix has %s cells, past the limit of 10 million", size)
 	}
 	if len(g.Axes) == 0 && includes == 0 {
 		return pos.Errorf("the matrix has no axis and no include entry")
@@ -122,7 +122,12 @@ func (g *Grid) matches(key string, have, want *doc.Node) bool {
 	}
 	switch want.Kind {
 	case doc.Map:
-		return !slices.ContainsFunc(want.Fields, func(field doc.Field) bool { return !g.matches(field.Key, have.Lookup(field.Key), field.Value) })
+		for _, field := range want.Fields {
+			if !g.matches(field.Key, have.Lookup(field.Key), field.Value) {
+				return false
+			}
+		}
+		return true
 	case doc.List:
 		for i, item := range want.Items {
 			if i >= len(have.Items) || !g.matches(key, have.Items[i], item) {
@@ -144,7 +149,8 @@ func (g *Grid) exclude(entry *doc.Node) error {
 			for _, a := range g.Axes {
 				keys = append(keys, a.Key)
 			}
-			return (&doc.Node{Kind: doc.Map, Fields: []doc.Field{field}}).Expect("an exclude, which may name only axes", keys...)
+			stray := &doc.Node{Kind: doc.Map, Fields: []doc.Field{field}}
+			return stray.Expect("an exclude, which may name only axes", keys...)
 		}
 		g.restrict(f, axis, field.Value)
 	}
@@ -163,7 +169,8 @@ func (g *Grid) exclude(entry *doc.Node) error {
 
 // visit calls fn with each run of adjacent rows that the filter matches, until it returns false.
 func (g *Grid) visit(f filter, axis, offset int, fn func(excluded []bool) bool) bool {
-	if g.size == 0 || axis == 0 && slices.ContainsFunc(f, func(values []bool) bool { return values != nil && !slices.Contains(values, true) }) {
+	matchesNone := func(values []bool) bool { return values != nil && !slices.Contains(values, true) }
+	if g.size == 0 || axis == 0 && slices.ContainsFunc(f, matchesNone) {
 		return true
 	}
 	if !slices.ContainsFunc(f[axis:], func(values []bool) bool { return values != nil }) {
@@ -189,86 +196,11 @@ func (g *Grid) include(entry *doc.Node) {
 			m.extras = append(m.extras, field)
 		}
 	}
-	if matchesNoSurvivor := g.visit(m.filter, 0, 0, func(excluded []bool) bool { return !slices.Contains(excluded, false) }); matchesNoSurvivor {
+	areAllExcluded := func(excluded []bool) bool { return !slices.Contains(excluded, false) }
+	matchesNoSurvivor := g.visit(m.filter, 0, 0, areAllExcluded)
+	if matchesNoSurvivor {
 		g.added = append(g.added, entry)
 	} else if len(m.extras) > 0 {
 		g.merges = append(g.merges, m)
 	}
-}
-
-// Rows yields the cells in order. Each row's fields are valid until the next.
-func (g *Grid) Rows() iter.Seq[Row] {
-	return func(yield func(Row) bool) {
-		var fields []doc.Field
-		chosen, product := make([]int, len(g.Axes)), make([]doc.Field, len(g.Axes))
-		for i, axis := range g.Axes {
-			product[i] = doc.Field{Key: axis.Key, Pos: axis.Pos, Value: axis.Values[0]}
-		}
-		for n := range g.size {
-			row := product
-			if len(g.merges) > 0 && !g.excluded[n] {
-				fields = g.withExtras(append(fields[:0], product...), chosen)
-				row = fields
-			}
-			if !g.excluded[n] && !yield(Row{Fields: row}) {
-				return
-			}
-			for axis := len(chosen) - 1; axis >= 0; axis-- {
-				chosen[axis] = (chosen[axis] + 1) % len(g.Axes[axis].Values)
-				product[axis].Value = g.Axes[axis].Values[chosen[axis]]
-				if chosen[axis] > 0 {
-					break
-				}
-			}
-		}
-		for _, entry := range g.added {
-			fields = append(fields[:0], entry.Fields...)
-			for _, axis := range g.Axes {
-				if axis.Fixed && entry.Lookup(axis.Key) == nil {
-					fields = append(fields, doc.Field{Key: axis.Key, Pos: axis.Pos, Value: axis.Values[0]})
-				}
-			}
-			if !yield(Row{Fields: fields, Entry: entry}) {
-				return
-			}
-		}
-	}
-}
-
-func (g *Grid) withExtras(fields []doc.Field, chosen []int) []doc.Field {
-merges:
-	for _, m := range g.merges {
-		for axis, values := range m.filter {
-			if values != nil && !values[chosen[axis]] {
-				continue merges
-			}
-		}
-		for _, extra := range m.extras {
-			if i := slices.IndexFunc(fields, func(f doc.Field) bool { return strings.EqualFold(f.Key, extra.Key) }); i >= 0 {
-				fields[i].Value = extra.Value
-			} else {
-				fields = append(fields, extra)
-			}
-		}
-	}
-	return fields
-}
-
-// LooselyEqual is the == of GitHub's expressions: strings ignore case, and mixed types compare as numbers.
-func LooselyEqual(_ string, a, b *doc.Node) bool {
-	if a.Kind == doc.String && b.Kind == doc.String {
-		return strings.EqualFold(a.Text, b.Text)
-	}
-	return AsNumber(a) == AsNumber(b)
-}
-
-// AsNumber coerces a value as GitHub's expressions do.
-func AsNumber(n *doc.Node) float64 {
-	switch {
-	case n.Kind == doc.Bool && n.Coerced() == "true":
-		return 1
-	case n.Kind == doc.Null || n.Kind == doc.Bool || n.Kind == doc.String && strings.TrimSpace(n.Text) == "":
-		return 0
-	}
-	return n.Float()
 }

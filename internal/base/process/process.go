@@ -43,7 +43,7 @@ func Run(ctx context.Context, c Command) error {
 	go func() { done <- cmd.Wait() }()
 	select {
 	case err := <-done:
-		if errors.Is(err, exec.ErrWaitDelay) { // it succeeded, but left a child holding the pipes
+		if errors.Is(err, exec.ErrWaitDelay) { // It succeeded, but left a child holding the pipes.
 			return nil
 		}
 		return err

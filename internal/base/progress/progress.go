@@ -37,7 +37,8 @@ func Start(out io.Writer, title string, total int) *Meter {
 	if IsTerminal(out) && total > 0 {
 		m.bars = mpb.New(mpb.WithOutput(out), mpb.WithWidth(40))
 		m.bar = m.bars.AddBar(int64(total),
-			mpb.PrependDecorators(decor.Name(title+" "), decor.CountersNoUnit("%d/%d")), mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO)))
+			mpb.PrependDecorators(decor.Name(title+" "), decor.CountersNoUnit("%d/%d")),
+			mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO)))
 		m.out = m.bars
 	}
 	return m

@@ -35,7 +35,8 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// WorkflowCommand returns one of GitHub's commands. Properties are names and values in turn; an empty value is left out.
+// WorkflowCommand returns one of GitHub's commands.
+// Properties are names and values in turn; an empty value is left out.
 func WorkflowCommand(name, message string, properties ...string) string {
 	var pairs []string
 	for i := 0; i+1 < len(properties); i += 2 {

@@ -13,7 +13,8 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 var (
-	secretName = pattern(`(?i)TOKEN($|[^I])|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(API|ACCESS|PRIVATE|LICENSE)KEY|AUTHORIZATION|` +
+	secretName = pattern(`(?i)TOKEN($|[^I])|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|` +
+		`(API|ACCESS|PRIVATE|LICENSE)KEY|AUTHORIZATION|` +
 		`(^|[_-])(KEY|PASS|PAT|AUTH|JWT|CREDS|COOKIE|WEBHOOK|DSN|SIG|SIGNATURE)($|[_-])|_PWD$`)
 	// aboutSecret names say where or whose a secret is, or name a key that opens nothing.
 	aboutSecret = pattern(`(?i)_(FILE|PATH|DIR|SOCK|USER|USERNAME|NAME|TYPE|SOURCE)$|(CACHE|PUBLIC|SORT)_KEY`)
@@ -21,7 +22,8 @@ var (
 	identifierName = pattern(`(?i)SHA|COMMIT|REV|REF|HASH|DIGEST|VERSION|HOST|TAG|IMAGE|PATH|DIR|CACHE|(^|_)(UU)?ID$`)
 
 	// numbers are versions, dates of standards and lists of targets, but no long row of digits, which may be a PIN.
-	numbers  = pattern(`^v?\d+(\.\d+)+[\w.+-]{0,16}$|^20\d{4}L?$|^((\d{1,5}|\d+\.\d)[afuUL]*(-real|-virtual|\+PTX)?([;, ]|$))+$`)
+	numbers = pattern(`^v?\d+(\.\d+)+[\w.+-]{0,16}$|^20\d{4}L?$|` +
+		`^((\d{1,5}|\d+\.\d)[afuUL]*(-real|-virtual|\+PTX)?([;, ]|$))+$`)
 	toolWord = pattern(`(?i)^((sm|compute)_\d+[af]?|(c|gnu)\+\+\w\w|` +
 		`(x86|aarch64|arm64|amd64|ppc64)[\w-]*|(gcc|g\+\+|clang|clang\+\+)[\d.-]*)$`)
 	pathLike  = pattern(`^(~|\.{1,2}|[A-Za-z]:)?[/\\][^=]*$|^[\w./+-]+\.[a-z]{1,5}$`)
@@ -37,7 +39,8 @@ func isSecretName(name string) bool {
 	return secretName().MatchString(name) && !aboutSecret().MatchString(name)
 }
 
-// isOrdinary reports whether a value is of a kind that builds print all the time: a switch, a version, a target or a path.
+// isOrdinary reports whether a value is of a kind that builds print all the time:
+// a switch, a version, a target or a path.
 func isOrdinary(value string) bool {
 	isMasked := value == hidden || strings.Trim(value, "*") == ""
 	isVariable := strings.HasPrefix(value, "$")

@@ -21,7 +21,8 @@ type span struct{ start, end int }
 const assigned = `(?:['"]?\\*"([^"\n]*?)\\*"|'([^'\n]*)'|[\\'"]*([^\s'"]+))`
 
 var (
-	define     = pattern(`(?:(?:^|[^\w-])-D ?|(?:^|\s)/D|--define-macro[ =])(\w+)(?:\([^)\n]*\)|:[A-Z]+)?=` + assigned)
+	define = pattern(`(?:(?:^|[^\w-])-D ?|(?:^|\s)/D|--define-macro[ =])` +
+		`(\w+)(?:\([^)\n]*\)|:[A-Z]+)?=` + assigned)
 	assignment = pattern(`(?:\b([A-Z][A-Z0-9_]*)|--([a-z-]+))=` + assigned)
 	parameter  = pattern(`[?&]([\w-]+)=([^\s&'"]+)`)
 	header     = pattern(`(?i)\b(authorization|private-token|job-token|x-api-key): +(?:(?:bearer|basic|token) +)?([^\s'"]+)`)
@@ -71,7 +72,8 @@ func (m Masker) Excerpt(text string, start, end int) string {
 
 // MaskCommand hides only what is surely secret, so that a command without secrets can still be run.
 func (m Masker) MaskCommand(text string) string {
-	return without(text, span{0, len(text)}, slices.Concat(m.known(text), inURLs(text), valuesOf(define(), text, isNamedSecret)))
+	secrets := slices.Concat(m.known(text), inURLs(text), valuesOf(define(), text, isNamedSecret))
+	return without(text, span{0, len(text)}, secrets)
 }
 
 // Reach is how much text Excerpt needs on each side.

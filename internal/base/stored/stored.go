@@ -21,7 +21,8 @@ func Decode[T any](file string, source []byte, what string, newest int, target *
 	}
 	if err := CheckSchema(doc.Pos{File: file}, schema, newest); err != nil {
 		return err
-	} else if fields[required] == nil || string(fields[required]) == "null" {
+	}
+	if fields[required] == nil || string(fields[required]) == "null" {
 		return fmt.Errorf("%s: not %s: it has no %q", file, what, required)
 	}
 	if err := json.Unmarshal(source, target); err != nil {
@@ -41,8 +42,10 @@ func CheckSchema(pos doc.Pos, schema, newest int) error {
 func located(file string, source []byte, what string, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return doc.At(file, source, int(syntax.Offset)).Errorf("not %s: %w", what, err)
-	} else if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return doc.At(file, source, int(mistyped.Offset)).Errorf("not %s: %q cannot be a JSON %s", what, mistyped.Field, mistyped.Value)
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		pos := doc.At(file, source, int(mistyped.Offset))
+		return pos.Errorf("not %s: %q cannot be a JSON %s", what, mistyped.Field, mistyped.Value)
 	}
 	return fmt.Errorf("%s: not %s: %w", file, what, err)
 }

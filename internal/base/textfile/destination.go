@@ -20,7 +20,8 @@ type destination struct {
 
 const notOurs = -1
 
-// locate follows links one by one. The system would go past /dev/fd/N to the file behind it, and fail on a dangling link.
+// locate follows links one by one.
+// The system would go past /dev/fd/N to the file behind it, and fail on a dangling link.
 func locate(path string) (destination, error) {
 	const maxHops = 40
 	for range maxHops {
@@ -70,7 +71,8 @@ func ownProcFolder() string {
 	return "/proc/" + id
 }
 
-// writeThrough adds to a stream. Our own descriptor is not opened anew, so that its position moves for all who share it.
+// writeThrough adds to a stream.
+// Our own descriptor is not opened anew, so that its position moves for all who share it.
 func (d destination) writeThrough(write func(io.Writer) error) (err error) {
 	var file *os.File
 	switch d.descriptor {

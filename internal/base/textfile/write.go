@@ -92,7 +92,8 @@ func (d destination) extend(data []byte) error {
 }
 
 func (d destination) createTemporary() (*os.File, error) {
-	return os.OpenFile(filepath.Join(filepath.Dir(d.path), ".envprobe-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	path := filepath.Join(filepath.Dir(d.path), ".envprobe-"+rand.Text())
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
 func (d destination) replace(write func(io.Writer) error) error {

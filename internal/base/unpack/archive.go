@@ -41,7 +41,8 @@ func (s *Stream) IsTar() bool {
 	return s.whole != nil || len(head) == magic+5 && string(head[magic:]) == "ustar"
 }
 
-// Whole returns all the data, to be read in any order. Unless that is a plain file, it is first copied to a temporary one.
+// Whole returns all the data, to be read in any order.
+// Unless that is a plain file, it is first copied to a temporary one.
 func (s *Stream) Whole() (*io.SectionReader, error) {
 	if s.whole == nil && s.plain != nil {
 		s.whole = s.plain
@@ -94,7 +95,8 @@ func memberName(name string) string { return path.Join("/", strings.ReplaceAll(n
 // ErrZipNotAFile means that a zip came as a stream. Its index is at its end.
 var ErrZipNotAFile = errors.New("a zip must be given as a file, not through a pipe")
 
-// openZip lists a zip's files. If there is only one, that is also the stream's data, which may be a snapshot or an image.
+// openZip lists a zip's files.
+// If there is only one, that is also the stream's data, which may be a snapshot or an image.
 func (s *Stream) openZip(file *io.SectionReader) (io.Reader, error) {
 	if file == nil {
 		return nil, ErrZipNotAFile

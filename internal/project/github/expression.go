@@ -1,4 +1,4 @@
-package ci
+package github
 
 import (
 	"cmp"
@@ -9,11 +9,12 @@ import (
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/grid"
+	"github.com/envprobe/envprobe/internal/project/declared"
 )
 
 // scope evaluates GitHub's expressions as far as a file can tell. A nil value is one that only a run knows.
 type scope struct {
-	contexts map[string]*doc.Node // matrix, env, inputs, runner
+	contexts map[string]*doc.Node // These are matrix, env, inputs and runner.
 	parsed   map[string]actionlint.ExprNode
 }
 
@@ -25,7 +26,7 @@ func boolean(value bool) *doc.Node { return &doc.Node{Kind: doc.Bool, Text: strc
 
 // expand fills in every ${{ }}. The result stands where the first matrix value in it is written.
 func (s *scope) expand(node *doc.Node) *doc.Node {
-	if !isExpression(node) {
+	if !declared.IsExpression(node) {
 		return node
 	}
 	expanded, known := s.substitute(node)
@@ -56,8 +57,9 @@ func (s *scope) substitute(node *doc.Node) (expanded *doc.Node, known bool) {
 		if value.Pos.Line > 0 && expanded.Pos == node.Pos {
 			expanded.Pos = value.Pos
 		}
+		expanded.Text += before + value.Coerced()
+		rest = after
 		// Variables that each repeat the one before would otherwise double without end.
-		expanded.Text, rest = expanded.Text+before+value.Coerced(), after
 		if len(expanded.Text) > len(node.Text)+1<<16 {
 			return node, false
 		}
@@ -70,7 +72,7 @@ func (s *scope) holds(condition *doc.Node) (holds, known bool) {
 		return true, true
 	}
 	value := condition
-	if isExpression(condition) {
+	if declared.IsExpression(condition) {
 		value = s.expand(condition)
 	} else if condition.Is(doc.String) {
 		value = s.evaluate(s.parse(condition.Text))
@@ -79,7 +81,7 @@ func (s *scope) holds(condition *doc.Node) (holds, known bool) {
 }
 
 func (s *scope) parse(source string) actionlint.ExprNode {
-	const longest = 21_000 // GitHub's own limit; the parser recurses
+	const longest = 21_000 // This is GitHub's own limit. The parser recurses, so it needs one.
 	tree, ok := s.parsed[source]
 	if !ok && len(source) <= longest {
 		if parsed, err := actionlint.NewExprParser().Parse(actionlint.NewExprLexer(source + "}}")); err == nil {
@@ -138,8 +140,8 @@ func (s *scope) member(object, key *doc.Node) *doc.Node {
 		value = object.Items[i]
 	}
 	switch {
-	case isExpression(value), value == nil && (object == s.contexts["env"] || object == s.contexts["runner"]):
-		return nil // a step may set a variable that the file doesn't
+	case declared.IsExpression(value), value == nil && (object == s.contexts["env"] || object == s.contexts["runner"]):
+		return nil // A step may set a variable that the file does not.
 	case value == nil:
 		return &doc.Node{}
 	}
@@ -169,65 +171,14 @@ func compare(kind actionlint.CompareOpNodeKind, left, right *doc.Node) *doc.Node
 	if left.Kind == doc.String && right.Kind == doc.String {
 		a, b = float64(strings.Compare(strings.ToUpper(left.Text), strings.ToUpper(right.Text))), 0
 	}
-	return boolean(map[actionlint.CompareOpNodeKind]bool{
-		actionlint.CompareOpNodeKindLess: a < b, actionlint.CompareOpNodeKindLessEq: a <= b,
-		actionlint.CompareOpNodeKindGreater: a > b, actionlint.CompareOpNodeKindGreaterEq: a >= b,
-	}[kind])
-}
-
-func (s *scope) call(e *actionlint.FuncCallNode) *doc.Node {
-	var args []*doc.Node
-	for _, arg := range e.Args {
-		args = append(args, s.evaluate(arg))
-		if args[len(args)-1] == nil {
-			return nil
-		}
+	switch kind {
+	case actionlint.CompareOpNodeKindLess:
+		return boolean(a < b)
+	case actionlint.CompareOpNodeKindLessEq:
+		return boolean(a <= b)
+	case actionlint.CompareOpNodeKindGreater:
+		return boolean(a > b)
+	default:
+		return boolean(a >= b)
 	}
-	lower := func(i int) string { return strings.ToLower(args[i].Coerced()) }
-	switch name := strings.ToLower(e.Callee); {
-	case name == "success" || name == "always":
-		return boolean(true)
-	case name == "fromjson" && len(args) == 1:
-		value, _ := doc.ParseJSON("", []byte(args[0].Coerced())) // what GitHub rejects is unknown to us
-		return placed(value, args[0].Pos)
-	case name == "format" && len(args) > 0:
-		formatted, pos := args[0].Text, doc.Pos{}
-		for i, arg := range args[1:] {
-			formatted, pos = strings.ReplaceAll(formatted, "{"+strconv.Itoa(i)+"}", arg.Coerced()), cmp.Or(pos, arg.Pos)
-		}
-		return text(formatted, pos)
-	case len(args) != 2:
-	case name == "startswith":
-		return boolean(strings.HasPrefix(lower(0), lower(1)))
-	case name == "endswith":
-		return boolean(strings.HasSuffix(lower(0), lower(1)))
-	case name == "join":
-		return text(strings.Join(args[0].Strings(), args[1].Text), args[0].Pos)
-	case name == "contains" && args[0].Kind == doc.List:
-		for _, item := range args[0].Items {
-			if grid.LooselyEqual("", item, args[1]) {
-				return boolean(true)
-			}
-		}
-		return boolean(false)
-	case name == "contains":
-		return boolean(strings.Contains(lower(0), lower(1)))
-	}
-	return nil
-}
-
-// placed moves a tree that was parsed from a string to where the string stands.
-func placed(n *doc.Node, pos doc.Pos) *doc.Node {
-	if n == nil {
-		return nil
-	}
-	n.Pos = pos
-	for _, item := range n.Items {
-		placed(item, pos)
-	}
-	for i := range n.Fields {
-		n.Fields[i].Pos = pos
-		placed(n.Fields[i].Value, pos)
-	}
-	return n
 }

@@ -1,4 +1,4 @@
-package ci
+package declared
 
 import (
 	"maps"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/spelling"
+	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -15,10 +16,10 @@ const ignored = "ignore"
 
 // Settings is one [[job]] of envprobe.toml: what a CI file cannot tell.
 type Settings struct {
-	Name string // a job id or a glob
+	Name string // It is a job id or a glob.
 	Pos  doc.Pos
 
-	axes    map[string]toolchains.Key // by lower-case path
+	axes    map[string]toolchains.Key // The keys are paths in lower case.
 	aliases map[toolchains.Change]string
 	facts   toolchains.Facts
 }
@@ -75,7 +76,7 @@ func (s *Settings) read(job *doc.Node, knowledge *toolchains.Knowledge) error {
 		if _, err := knowledge.Read(key, field.Value.Joined()); err != nil {
 			return field.Value.Pos.Errorf("%s: %w", key, err)
 		}
-		s.facts = append(s.facts, newFact(key, field.Value.Joined(), "envprobe.toml", field.Value.Pos, toolchains.Declared))
+		s.facts = append(s.facts, NewFact(key, field.Value.Joined(), "envprobe.toml", field.Value.Pos, toolchains.Declared))
 	}
 	return nil
 }
@@ -85,11 +86,7 @@ func factKey(name string, pos doc.Pos) (toolchains.Key, error) {
 	if ok {
 		return key, nil
 	}
-	var names []string
-	for _, known := range toolchains.Keys() {
-		names = append(names, string(known))
-	}
-	return key, pos.Errorf("%q is not a fact%s", name, spelling.Hint(name, names))
+	return key, pos.Errorf("%q is not a fact%s", name, spelling.Hint(name, fact.Names()))
 }
 
 // Matches reports whether the settings are for a job. Those with no name are for all.
@@ -98,17 +95,17 @@ func (s *Settings) Matches(job string) bool {
 	return ok || s.Name == "" || s.Name == job
 }
 
-// settingsFor merges the tables that match a job. A later one wins.
-func (r *Reader) settingsFor(job string) *Settings {
+// SettingsFor merges the tables that match a job. A later one wins.
+func (r *Reader) SettingsFor(job string) *Settings {
 	merged := &Settings{axes: map[string]toolchains.Key{}, aliases: map[toolchains.Change]string{}}
 	for _, s := range r.Settings {
-		if !s.Matches(job) && job != "" { // generated JSON names no job, so every table applies
+		if !s.Matches(job) && job != "" { // Generated JSON names no job, so every table applies.
 			continue
 		}
 		maps.Copy(merged.axes, s.axes)
 		maps.Copy(merged.aliases, s.aliases)
-		for _, fact := range s.facts {
-			merged.facts = merged.facts.With(fact)
+		for _, f := range s.facts {
+			merged.facts = merged.facts.With(f)
 		}
 	}
 	return merged
@@ -121,11 +118,12 @@ func (s *Settings) unalias(key toolchains.Key, text string) string {
 	return text
 }
 
-func (g *gathered) applySettings(s *Settings) {
-	for _, fact := range g.facts {
-		fact.Value = s.unalias(fact.Key, fact.Value)
+// ApplySettings resolves the aliases, and lets the settings' facts replace the file's.
+func (c *Collector) ApplySettings(s *Settings) {
+	for _, f := range c.facts {
+		f.Value = s.unalias(f.Key, f.Value)
 	}
-	for _, fact := range s.facts {
-		g.offer(new(*fact), fromSettings)
+	for _, f := range s.facts {
+		c.Offer(new(*f), FromSettings)
 	}
 }

@@ -1,0 +1,54 @@
+// Package declared holds what the readers of CI files share: a job, the gathering of a cell's facts from axes,
+// variables and scripts, and the settings of envprobe.toml. It also reads generated JSON, which is only axes.
+package declared
+
+import (
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/grid"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+// Job is one job of a CI file, with or without a matrix.
+type Job struct {
+	Name    string
+	Pos     doc.Pos
+	Grids   []*grid.Grid // There are none if its cells cannot be known.
+	Dynamic bool
+	Notices []Notice
+	// Facts returns a cell's facts, and whether the job's condition lets it run.
+	Facts func(row []doc.Field) (facts toolchains.Facts, runs bool)
+}
+
+// Notice is a remark on a job.
+type Notice struct {
+	Pos  doc.Pos
+	Text string
+}
+
+// BypassFlag lifts nvcc's check of its host compiler.
+const BypassFlag = "allow-unsupported-compiler"
+
+// Reader holds what the readers of each format share.
+type Reader struct {
+	Knowledge *toolchains.Knowledge
+	Settings  []Settings
+	// Load parses a file, by its path from the repository's root.
+	Load func(path string) (*doc.Node, error)
+	// Glob lists such paths.
+	Glob func(pattern string) []string
+	// BypassIn names a build file of the project that holds BypassFlag, if one does.
+	BypassIn func() string
+
+	roles map[string]role
+}
+
+// read returns a value as the knowledge understands it, and whether it does.
+func (r *Reader) read(key toolchains.Key, text string) (toolchains.Value, bool) {
+	value, err := r.Knowledge.Read(key, text)
+	return value, err == nil
+}
+
+// IsExpression reports whether a value holds one of GitHub's expressions, which only its reader can fill in.
+func IsExpression(n *doc.Node) bool { return n.Is(doc.String) && strings.Contains(n.Text, "${{") }

@@ -1,0 +1,62 @@
+package matrix
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/doc"
+)
+
+// syntax is the language that a file is written in.
+type syntax uint8
+
+const (
+	tomlSyntax syntax = iota
+	yamlSyntax
+	jsonSyntax
+)
+
+func (s syntax) parse(file string, source []byte) (*doc.Node, error) {
+	switch s {
+	case tomlSyntax:
+		return doc.ParseTOML(file, source)
+	case jsonSyntax:
+		return doc.ParseJSON(file, source)
+	default:
+		return doc.ParseYAML(file, source)
+	}
+}
+
+// syntaxOf goes by a file's extension, or else by its first line that is no comment.
+func syntaxOf(name string, source []byte) syntax {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".toml":
+		return tomlSyntax
+	case ".json":
+		return jsonSyntax
+	case ".yml", ".yaml":
+		return yamlSyntax
+	}
+	for line := range strings.Lines(string(source[:min(len(source), 1<<16)])) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
+			return syntaxOfLine(line)
+		}
+	}
+	return tomlSyntax
+}
+
+func syntaxOfLine(line string) syntax {
+	hasWord := strings.ContainsAny(line, "abcdefghijklmnopqrstuvwxyz")
+	isTableHeader := line[0] == '[' && len(line) > 2 && hasWord && !strings.ContainsAny(line, "{,")
+	separator := strings.IndexAny(line, "=:")
+	switch {
+	case isTableHeader:
+		return tomlSyntax
+	case line[0] == '[' || line[0] == '{':
+		return jsonSyntax
+	case separator >= 0 && line[separator] == '=':
+		return tomlSyntax
+	}
+	return yamlSyntax
+}
