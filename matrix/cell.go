@@ -62,5 +62,6 @@ func (c Cell) Source(fact *toolchains.Fact) (Value, bool) {
 }
 
 func holds(node *doc.Node, pos doc.Pos) bool {
-	return node.Pos == pos || slices.ContainsFunc(node.Fields, func(field doc.Field) bool { return holds(field.Value, pos) })
+	return node.Pos == pos ||
+		slices.ContainsFunc(node.Fields, func(field doc.Field) bool { return holds(field.Value, pos) })
 }

@@ -24,7 +24,12 @@ type declarations struct {
 }
 
 func newDeclarations(m *Matrix, ownAxes []string) *declarations {
-	return &declarations{matrix: m, ownAxes: ownAxes, facts: map[*doc.Node]toolchains.Facts{}, carried: map[toolchains.Key]bool{}}
+	return &declarations{
+		matrix:  m,
+		ownAxes: ownAxes,
+		facts:   map[*doc.Node]toolchains.Facts{},
+		carried: map[toolchains.Key]bool{},
+	}
 }
 
 func (d *declarations) read(table *doc.Node) error {
@@ -41,7 +46,10 @@ func (d *declarations) read(table *doc.Node) error {
 		case "excludes", "includes", "exlude", "inlcude", "exculde":
 			return field.Pos.Errorf(`unknown key %q; did you mean "%sclude"?`, field.Key, strings.ToLower(field.Key[:2]))
 		default:
-			axes = append(axes, grid.Axis{Key: field.Key, Pos: field.Pos, Values: field.Value.Each(), Fixed: field.Value.Kind != doc.List})
+			axes = append(
+				axes,
+				grid.Axis{Key: field.Key, Pos: field.Pos, Values: field.Value.Each(), Fixed: field.Value.Kind != doc.List},
+			)
 		}
 	}
 	d.carryLateKeys(axes, slices.Concat(excludes, includes))
@@ -137,7 +145,11 @@ func (d *declarations) declare(owner *doc.Node, field doc.Field, isTop bool) err
 		return nil
 	}
 	d.facts[owner] = append(d.facts[owner], &toolchains.Fact{
-		Key: key, Value: node.Joined(), Basis: toolchains.Declared, From: "matrix." + field.Key, Position: toolchains.Position(node.Pos),
+		Key:      key,
+		Value:    node.Joined(),
+		Basis:    toolchains.Declared,
+		From:     "matrix." + field.Key,
+		Position: toolchains.Position(node.Pos),
 	})
 	return nil
 }
@@ -172,7 +184,8 @@ func (d *declarations) valueError(key toolchains.Key, field doc.Field) error {
 
 // keepAsTyped makes a string of a number that JSON would change, such as 3.10.
 func keepAsTyped(node *doc.Node) {
-	if node.Kind == doc.Number && (math.IsNaN(node.Float()) || node.Coerced() != node.Text || !json.Valid([]byte(node.Text))) {
+	if node.Kind == doc.Number &&
+		(math.IsNaN(node.Float()) || node.Coerced() != node.Text || !json.Valid([]byte(node.Text))) {
 		node.Kind = doc.String
 	}
 	for _, item := range node.Items {

@@ -138,7 +138,10 @@ func (m *Matrix) add(g *grid.Grid) {
 // Deprecated: It was exported only for envprobe's own packages. It keeps working, but is of no use to others.
 func (m *Matrix) CanExclude(values Values) bool {
 	isAxis := func(v Value) bool {
-		return slices.ContainsFunc(m.grids[0].Axes, func(a grid.Axis) bool { return a.Key == v.Key && slices.Contains(a.Values, v.node) })
+		return slices.ContainsFunc(
+			m.grids[0].Axes,
+			func(a grid.Axis) bool { return a.Key == v.Key && slices.Contains(a.Values, v.node) },
+		)
 	}
 	for _, v := range values {
 		if !m.hasExcludes || !isAxis(v) {

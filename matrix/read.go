@@ -154,7 +154,10 @@ func FromPairs(ctx context.Context, pairs []string, options Options) (*Matrix, e
 		if table.Lookup(key) != nil {
 			return nil, pos.Errorf("%s is given twice; a matrix file can hold several values", key)
 		}
-		table.Fields = append(table.Fields, doc.Field{Key: key, Pos: pos, Value: &doc.Node{Kind: doc.String, Text: text, Pos: pos}})
+		table.Fields = append(
+			table.Fields,
+			doc.Field{Key: key, Pos: pos, Value: &doc.Node{Kind: doc.String, Text: text, Pos: pos}},
+		)
 	}
 	m := &Matrix{Format: Pairs, Knowledge: knowledge}
 	if err := newDeclarations(m, nil).read(table); err != nil {

@@ -30,7 +30,12 @@ func LoadRules(paths ...string) (*toolchains.Knowledge, error) {
 }
 
 // extend checks the file's schema first, since a later one may have keys that we would call misspelt.
-func extend(knowledge *toolchains.Knowledge, file string, source []byte, foreign ...string) (*toolchains.Knowledge, error) {
+func extend(
+	knowledge *toolchains.Knowledge,
+	file string,
+	source []byte,
+	foreign ...string,
+) (*toolchains.Knowledge, error) {
 	root, err := doc.ParseTOML(file, source)
 	if err != nil {
 		return nil, err
@@ -39,7 +44,12 @@ func extend(knowledge *toolchains.Knowledge, file string, source []byte, foreign
 }
 
 // extendWith adds a file's tables, rules and waivers. The foreign keys are those that another reader takes.
-func extendWith(knowledge *toolchains.Knowledge, root *doc.Node, source []byte, foreign ...string) (*toolchains.Knowledge, error) {
+func extendWith(
+	knowledge *toolchains.Knowledge,
+	root *doc.Node,
+	source []byte,
+	foreign ...string,
+) (*toolchains.Knowledge, error) {
 	foreign = append(foreign, "schema")
 	if schema := root.Get("schema"); schema != nil {
 		number, err := strconv.Atoi(schema.Text)

@@ -32,7 +32,10 @@ func (e *environment) supply(declared toolchains.Facts, side fact.Side) toolchai
 func (e *environment) offer(declared toolchains.Facts) toolchains.Facts {
 	offered := e.own
 	without := func(keys ...toolchains.Key) {
-		offered = slices.DeleteFunc(slices.Clone(offered), func(f *toolchains.Fact) bool { return slices.Contains(keys, f.Key) })
+		offered = slices.DeleteFunc(
+			slices.Clone(offered),
+			func(f *toolchains.Fact) bool { return slices.Contains(keys, f.Key) },
+		)
 	}
 	hostKeys := []toolchains.Key{toolchains.CUDAHost, toolchains.CUDALibstdcxx, toolchains.CUDAGlibc}
 	for _, role := range []toolchains.Key{toolchains.CUDA, toolchains.Compiler, toolchains.CUDAHost} {
@@ -75,7 +78,11 @@ func (e *environment) withRelevantVariables(offered, declared toolchains.Facts) 
 			continue
 		case slices.ContainsFunc(replacedBy[f.Key], func(key toolchains.Key) bool { return declared.Get(key) != nil }):
 			softened := *f
-			softened.Objection = &toolchains.Objection{Rule: f.Objection.Rule, Severity: toolchains.Warn, Message: f.Objection.Message}
+			softened.Objection = &toolchains.Objection{
+				Rule:     f.Objection.Rule,
+				Severity: toolchains.Warn,
+				Message:  f.Objection.Message,
+			}
 			f = &softened
 		}
 		relevant = append(relevant, f)
@@ -100,7 +107,10 @@ func (e *environment) factsOf(c *snapshot.Compiler, role toolchains.Key) toolcha
 	case toolchains.CUDAHost:
 		keys = []toolchains.Key{toolchains.CUDALibstdcxx, toolchains.CUDAGlibc}
 	}
-	return slices.DeleteFunc(slices.Clone(e.supplied[c]), func(f *toolchains.Fact) bool { return f.Key != role && !slices.Contains(keys, f.Key) })
+	return slices.DeleteFunc(
+		slices.Clone(e.supplied[c]),
+		func(f *toolchains.Fact) bool { return f.Key != role && !slices.Contains(keys, f.Key) },
+	)
 }
 
 // reconcile returns what stands for a declared fact: the environment's more exact one, or itself with an objection.

@@ -25,7 +25,9 @@ var (
 		`(\w+)(?:\([^)\n]*\)|:[A-Z]+)?=` + assigned)
 	assignment = pattern(`(?:\b([A-Z][A-Z0-9_]*)|--([a-z-]+))=` + assigned)
 	parameter  = pattern(`[?&]([\w-]+)=([^\s&'"]+)`)
-	header     = pattern(`(?i)\b(authorization|private-token|job-token|x-api-key): +(?:(?:bearer|basic|token) +)?([^\s'"]+)`)
+	header     = pattern(
+		`(?i)\b(authorization|private-token|job-token|x-api-key): +(?:(?:bearer|basic|token) +)?([^\s'"]+)`,
+	)
 	// In a URL the password is hidden, or a long user name with no password, which is a token.
 	userInfo = pattern(`://(?:[^\s/:@'"]*:([^\s/'"]+)|([^\s/:@'"]{12,}))@|/t/([a-z]{2}-[\w-]{16,})/`)
 )

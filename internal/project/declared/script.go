@@ -71,7 +71,8 @@ func (c *Collector) ReadScript(s *Script, job string) {
 	if s.mentions("host_config.h", "math_functions.h") { // The job patches the toolkit.
 		c.Doubt(toolchains.CUDA, toolchains.Image)
 	}
-	if c.standings[toolchains.Python].source < FromAxis && s.mentions("cibuildwheel", "docker run", "conda create", "uv venv") {
+	if c.standings[toolchains.Python].source < FromAxis &&
+		s.mentions("cibuildwheel", "docker run", "conda create", "uv venv") {
 		c.Doubt(toolchains.Python)
 	}
 	if s.mentions("cuda-compat", "/compat") {
@@ -88,8 +89,10 @@ func (c *Collector) ReadScript(s *Script, job string) {
 	}
 	// A job that only tests runs what another one built, perhaps with other tools.
 	words := nameWords(job)
-	isTest := slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "test") }) && !slices.Contains(words, "build")
-	if isTest && !s.UsesActions && s.mentions("download-artifact", ".whl") && !s.mentions("cmake", "make", "nvcc", "ninja", "setup.py") {
+	isTest := slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "test") }) &&
+		!slices.Contains(words, "build")
+	if isTest && !s.UsesActions && s.mentions("download-artifact", ".whl") &&
+		!s.mentions("cmake", "make", "nvcc", "ninja", "setup.py") {
 		c.Doubt(toolchains.CUDA, toolchains.Compiler, toolchains.CUDAHost, toolchains.Image, toolchains.Std)
 	}
 }

@@ -31,7 +31,12 @@ func ReadSettings(jobs *doc.Node, knowledge *toolchains.Knowledge) ([]Settings, 
 		if err := job.Expect("a job", "name", "axes", "aliases", "facts"); err != nil {
 			return nil, err
 		}
-		s := Settings{Name: job.Get("name").Scalar(), Pos: job.Pos, axes: map[string]toolchains.Key{}, aliases: map[toolchains.Change]string{}}
+		s := Settings{
+			Name:    job.Get("name").Scalar(),
+			Pos:     job.Pos,
+			axes:    map[string]toolchains.Key{},
+			aliases: map[toolchains.Change]string{},
+		}
 		if _, err := path.Match(s.Name, ""); err != nil {
 			return nil, job.Get("name").Pos.Errorf("%q is not a job id or a glob", s.Name)
 		}
