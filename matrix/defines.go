@@ -20,8 +20,8 @@ type defineQuestion struct {
 // supplyDefines adds the defines that rules read, as the cell's compiler has them under the cell's standard.
 func (e *environment) supplyDefines(facts, declared toolchains.Facts, keys []toolchains.Key) toolchains.Facts {
 	question := defineQuestion{compiler: e.Picked(toolchains.Compiler)}
-	if fact := declared.Get(toolchains.Compiler); fact != nil && fact.Basis != toolchains.Assumed {
-		question.compiler = e.Find(fact)
+	if named := declared.Get(toolchains.Compiler); named != nil && named.Basis != toolchains.Assumed {
+		question.compiler = e.Find(named)
 	}
 	if question.compiler == nil || len(question.compiler.Defines) == 0 {
 		return facts

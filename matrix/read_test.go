@@ -46,8 +46,10 @@ func TestMessyFilesGiveTheSameResult(t *testing.T) {
 		"Windows-1252":    clean + "# caf\xe9\n",
 		"tabs":            strings.ReplaceAll(clean, " = ", "\t=\t"),
 		"letter case":     strings.NewReplacer("cuda =", "CUDA =", "gcc", "GCC", "matrix", "Matrix").Replace(clean),
-		"spellings":       strings.NewReplacer(`["12.4"`, `["v12.4"`, `= "12.4"`, `= "CUDA 12_4"`, `"gcc 15"]`, `" g++-15 ;",]`).Replace(clean),
-		"unquoted":        strings.NewReplacer(`"12.4"`, "12.4", `"13.0"`, "13.0", `"17"`, "17").Replace(clean),
+		"spellings": strings.NewReplacer(
+			`["12.4"`, `["v12.4"`, `= "12.4"`, `= "CUDA 12_4"`, `"gcc 15"]`, `" g++-15 ;",]`,
+		).Replace(clean),
+		"unquoted": strings.NewReplacer(`"12.4"`, "12.4", `"13.0"`, "13.0", `"17"`, "17").Replace(clean),
 		"inline": `matrix = { cuda = ["12.4", "13.0"], compiler = ["gcc 13", "gcc 14", "gcc 15"], ` +
 			`std = [17], exclude = { cuda = "12.4", compiler = "gcc 15" } }`,
 		"dotted": "matrix.cuda = ['12.4', '13.0']\nmatrix.compiler = ['gcc 13', 'gcc 14', 'gcc 15']\n" +
@@ -117,9 +119,13 @@ func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 func FuzzMatrix(f *testing.F) {
 	for _, seed := range []string{
 		clean, `[{"cuda": "12.4", "host": {"name": "gcc", "ver": 14}}]`,
-		"on: push\nenv: {A: '${{ matrix.cuda }}'}\njobs:\n  a:\n    if: matrix.cuda != 1 && !contains(matrix.l, 'x')\n    container: 'nvidia/cuda:${{ env.A }}-devel'\n" +
-			"    strategy: {matrix: {cuda: &c [12.0], l: [*c], include: [{cxx: g++-14}]}}\n    steps: [{run: 'CXX=g++-9 nvcc -ccbin $X', with: {a: b}, uses: ./x}]",
-		"stages: [a]\n.t: {image: 'gcc:$V', variables: {V: $V}}\nb: {extends: .t, script: [make], parallel: {matrix: [{V: [9, 10]}]}}",
+		"on: push\nenv: {A: '${{ matrix.cuda }}'}\njobs:\n  a:\n" +
+			"    if: matrix.cuda != 1 && !contains(matrix.l, 'x')\n" +
+			"    container: 'nvidia/cuda:${{ env.A }}-devel'\n" +
+			"    strategy: {matrix: {cuda: &c [12.0], l: [*c], include: [{cxx: g++-14}]}}\n" +
+			"    steps: [{run: 'CXX=g++-9 nvcc -ccbin $X', with: {a: b}, uses: ./x}]",
+		"stages: [a]\n.t: {image: 'gcc:$V', variables: {V: $V}}\n" +
+			"b: {extends: .t, script: [make], parallel: {matrix: [{V: [9, 10]}]}}",
 	} {
 		f.Add([]byte(seed))
 	}

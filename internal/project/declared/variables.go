@@ -43,8 +43,12 @@ func (c *Collector) ReadVariables(variables []doc.Field, scripts *Script, basis 
 		c.ReadNamed(variable, "env.", FromVariable, certainty)
 		if strings.Contains(variable.Key, "MODULE") {
 			scripts.Add("module load "+variable.Value.Scalar(), variable.Value.Pos)
-		} else if strings.Contains(variable.Key, "FLAGS") || strings.Contains(variable.Key, "ARGS") || strings.Contains(variable.Key, "OPTIONS") {
+		} else if holdsFlags(variable.Key) {
 			scripts.Add(variable.Value.Scalar(), variable.Value.Pos)
 		}
 	}
+}
+
+func holdsFlags(name string) bool {
+	return strings.Contains(name, "FLAGS") || strings.Contains(name, "ARGS") || strings.Contains(name, "OPTIONS")
 }
