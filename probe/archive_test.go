@@ -56,7 +56,8 @@ const (
 	cuda121, cuda124 = "Cuda compilation tools, release 12.1, V12.1.105\n", "Cuda compilation tools, release 12.4, V12.4.131\n"
 	gcc13, gcc14     = "g++ (GCC) 13.2.0\n", "g++ (GCC) 14.2.0\n"
 	glibc            = "ldd (GNU libc) 2.34\n"
-	tooNew           = "host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 12 are not supported!\n"
+	tooNew           = "host_config.h:143:2: error: #error -- unsupported GNU version! " +
+		"gcc versions later than 12 are not supported!\n"
 )
 
 var twoJobs = []string{
@@ -134,7 +135,9 @@ func TestExplainHidesASecretThatItsExcerptCuts(t *testing.T) {
 	for padding := 60; padding < 220; padding += 7 {
 		filler := strings.Repeat(".", padding)
 		secret := strings.Repeat("z", 20)
-		log := "nvcc -DKEY=" + secret + " " + filler + strings.TrimSpace(tooNew) + filler + " https://me:" + secret + "@example.org/"
+		log := "nvcc -DKEY=" + secret + " " + filler + strings.TrimSpace(
+			tooNew,
+		) + filler + " https://me:" + secret + "@example.org/"
 		causes := must(buildlog.Explain("log", strings.NewReader(log), toolchains.Builtin()))
 		if len(causes) != 1 || strings.Contains(causes[0].Text, "z") {
 			t.Fatalf("%+v", causes)

@@ -58,9 +58,13 @@ func tarOf(entries ...string) []byte {
 }
 
 func imageOf(env []string, layers ...[]byte) v1.Image {
-	image := must(mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: "amd64", Config: v1.Config{Env: env}}))
+	image := must(
+		mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: "amd64", Config: v1.Config{Env: env}}),
+	)
 	for _, content := range layers {
-		layer := must(tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }))
+		layer := must(
+			tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }),
+		)
 		image = must(mutate.AppendLayers(image, layer))
 	}
 	return image
@@ -79,7 +83,14 @@ func serve(t *testing.T, image v1.Image, password string) (reference string) {
 	}))
 	t.Cleanup(server.Close)
 	host := strings.TrimPrefix(server.URL, "http://")
-	must(0, remote.Write(must(name.ParseReference(host+"/build:1")), image, remote.WithAuth(&authn.Basic{Username: "ci", Password: "right"})))
+	must(
+		0,
+		remote.Write(
+			must(name.ParseReference(host+"/build:1")),
+			image,
+			remote.WithAuth(&authn.Basic{Username: "ci", Password: "right"}),
+		),
+	)
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	config := fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte("ci:"+password)))
 	must(0, os.WriteFile(filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"), []byte(config), 0o600))
@@ -101,15 +112,30 @@ func forms(t *testing.T, image v1.Image) []string {
 
 func layered() v1.Image {
 	return imageOf([]string{"PATH=/usr/local/cuda/bin:/usr/bin", "NVIDIA_REQUIRE_CUDA=cuda>=12.4 brand=tesla"}, tarOf(
-		"etc/os-release -> /usr/lib/os-release", "usr/lib/os-release=ID=ubuntu\nVERSION_ID=\"22.04\"", "lib -> usr/lib",
-		"usr/lib/libc.so.6=GNU C Library stable release version 2.35.", "usr/include/features.h=#define __GLIBC__ 2\n#define __GLIBC_MINOR__ 35",
-		"usr/bin/cmake=", "usr/share/cmake-3.22/Modules/CMake.cmake=", "usr/bin/g++-11=", "usr/bin/g++ -> g++-11",
-		"usr/lib/gcc/x86_64-linux-gnu/11/crtbegin.o=GCC: (Ubuntu) 11.4.0\x00", "usr/include/cudnn_version.h=#define CUDNN_MAJOR 8",
-		"usr/local/cuda-11.8/bin/nvcc=Cuda compilation tools, release 11.8, V11.8.89", "usr/local/cuda -> /usr/local/cuda-11.8",
+		"etc/os-release -> /usr/lib/os-release",
+		"usr/lib/os-release=ID=ubuntu\nVERSION_ID=\"22.04\"",
+		"lib -> usr/lib",
+		"usr/lib/libc.so.6=GNU C Library stable release version 2.35.",
+		"usr/include/features.h=#define __GLIBC__ 2\n#define __GLIBC_MINOR__ 35",
+		"usr/bin/cmake=",
+		"usr/share/cmake-3.22/Modules/CMake.cmake=",
+		"usr/bin/g++-11=",
+		"usr/bin/g++ -> g++-11",
+		"usr/lib/gcc/x86_64-linux-gnu/11/crtbegin.o=GCC: (Ubuntu) 11.4.0\x00",
+		"usr/include/cudnn_version.h=#define CUDNN_MAJOR 8",
+		"usr/local/cuda-11.8/bin/nvcc=Cuda compilation tools, release 11.8, V11.8.89",
+		"usr/local/cuda -> /usr/local/cuda-11.8",
 	), tarOf(
-		"usr/bin/.wh.cmake=", "usr/local/cuda-12.4/bin/nvcc=", "usr/local/.wh..wh..opq=", "usr/local/cuda -> ../../../../usr/local/cuda-12.4",
-		`usr/local/cuda-12.4/version.json={"cuda": {"version": "12.4.20240101"}}`, "usr/bin/g++-14=", "usr/bin/gcc-14 => usr/bin/g++-14",
-		"usr/bin/g++ -> /usr/bin/g++-14", "usr/bin/gcc -> gcc-14", "lib/gcc/x86_64-linux-gnu/14/crtbegin.o=GCC: (Ubuntu) 14.2.0\x00",
+		"usr/bin/.wh.cmake=",
+		"usr/local/cuda-12.4/bin/nvcc=",
+		"usr/local/.wh..wh..opq=",
+		"usr/local/cuda -> ../../../../usr/local/cuda-12.4",
+		`usr/local/cuda-12.4/version.json={"cuda": {"version": "12.4.20240101"}}`,
+		"usr/bin/g++-14=",
+		"usr/bin/gcc-14 => usr/bin/g++-14",
+		"usr/bin/g++ -> /usr/bin/g++-14",
+		"usr/bin/gcc -> gcc-14",
+		"lib/gcc/x86_64-linux-gnu/14/crtbegin.o=GCC: (Ubuntu) 14.2.0\x00",
 		"usr/include/cudnn_version.h -> /nowhere",
 	))
 }
@@ -117,7 +143,10 @@ func layered() v1.Image {
 func TestLayersWhiteoutsAndLinks(t *testing.T) {
 	for _, form := range forms(t, layered()) {
 		s := must(probe.Open(t.Context(), form, probe.Options{Platform: "linux/amd64"}))
-		for _, want := range []string{"cuda=12.4;", "compiler=gcc 14.2.0;", "cuda_host=gcc 14.2.0;", " glibc=2.35;", "os=ubuntu 22.04;", "cmake=;", "cudnn=;", "run_glibc=2.35;", "requires_driver_cuda=12.4;"} {
+		for _, want := range []string{
+			"cuda=12.4;", "compiler=gcc 14.2.0;", "cuda_host=gcc 14.2.0;", " glibc=2.35;", "os=ubuntu 22.04;",
+			"cmake=;", "cudnn=;", "run_glibc=2.35;", "requires_driver_cuda=12.4;",
+		} {
 			if !strings.Contains(summary(s), want) {
 				t.Errorf("%s: no %s in %s", form, want, summary(s))
 			}
@@ -139,7 +168,8 @@ func TestLinksNeverLeadOutOfARoot(t *testing.T) {
 	must(0, os.MkdirAll(root+"/etc", 0o777))
 	must(0, os.MkdirAll(root+"/usr/lib", 0o777))
 	must(0, os.WriteFile(outside+"/release", []byte("ID=outside"), 0o600))
-	if os.Symlink(outside+"/release", root+"/etc/os-release") != nil || os.Symlink("../../../release", root+"/usr/lib/os-release") != nil {
+	if os.Symlink(outside+"/release", root+"/etc/os-release") != nil ||
+		os.Symlink("../../../release", root+"/usr/lib/os-release") != nil {
 		t.Skip("needs symbolic links")
 	}
 	if s := must(probe.Open(t.Context(), root, probe.Options{})); s.Facts[toolchains.OS].Value != "linux" {
@@ -161,11 +191,13 @@ func TestBadImagesGiveTheCause(t *testing.T) {
 		{all[0], "", "linux/arm64", "the image is for linux/amd64"},
 		{all[3] + "0", "", "", "unknown tag"},
 	} {
-		if _, err := probe.Open(t.Context(), c.name, probe.Options{Stdin: strings.NewReader(c.stdin), Platform: c.platform}); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := probe.Open(t.Context(), c.name, probe.Options{Stdin: strings.NewReader(c.stdin), Platform: c.platform})
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q in it", err, c.want)
 		}
 	}
-	if _, err := probe.Open(t.Context(), serve(t, layered(), "wrong"), probe.Options{}); err == nil || !strings.Contains(err.Error(), "refused the login") {
+	_, err := probe.Open(t.Context(), serve(t, layered(), "wrong"), probe.Options{})
+	if err == nil || !strings.Contains(err.Error(), "refused the login") {
 		t.Errorf("a wrong password gives %v", err)
 	}
 }
@@ -177,8 +209,13 @@ func TestARealDebianRoot(t *testing.T) {
 	}
 	gcc, glibc := inside("g++ -dumpfullversion"), strings.TrimPrefix(inside("getconf GNU_LIBC_VERSION"), "glibc ")
 	want := map[toolchains.Key]string{
-		toolchains.Compiler: "gcc " + gcc, toolchains.Libstdcxx: gcc, toolchains.Glibc: glibc, toolchains.RunGlibc: glibc, toolchains.CXX11ABI: "1",
-		toolchains.RunLibstdcxx: inside("grep -aoE 'GLIBCXX_3[.0-9]+' $(g++ -print-file-name=libstdc++.so.6) | sort -V | tail -n 1"),
+		toolchains.Compiler:  "gcc " + gcc,
+		toolchains.Libstdcxx: gcc,
+		toolchains.Glibc:     glibc,
+		toolchains.RunGlibc:  glibc,
+		toolchains.CXX11ABI:  "1",
+		toolchains.RunLibstdcxx: inside("grep -aoE 'GLIBCXX_3[.0-9]+' $(g++ -print-file-name=libstdc++.so.6) | " +
+			"sort -V | tail -n 1"),
 	}
 	exported := filepath.Join(t.TempDir(), "root.tar")
 	must(exec.CommandContext(t.Context(), "tar", "-C", root, "-cf", exported, ".").Output())

@@ -23,7 +23,8 @@ import (
 	"github.com/envprobe/envprobe/toolchains"
 )
 
-// indexForms returns an index as a layout, an archive and a reference. Its first image is Debian 10, its second 11, and so on.
+// indexForms returns an index as a layout, an archive and a reference.
+// Its first image is Debian 10, its second 11, and so on.
 func indexForms(t *testing.T, platforms ...string) []string {
 	var index v1.ImageIndex = empty.Index
 	for i, text := range platforms {

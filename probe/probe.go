@@ -29,11 +29,15 @@ const Host = "host"
 
 // Options adjusts a probe. The zero value is ready to use.
 type Options struct {
-	Timeout  time.Duration // for each probed program; 10 seconds if zero
-	Platform string        // of an image, such as linux/arm64
-	Stdin    io.Reader     // read for the name "-"
+	Timeout  time.Duration // Each probed program gets this long, or 10 seconds if it is zero.
+	Platform string        // This picks one of an image's platforms, such as linux/arm64.
+	Stdin    io.Reader     // This is read for the name "-".
 	// ToolchainOnly leaves out this machine's driver and libraries, so that a GPU which hangs costs no time.
 	ToolchainOnly bool
+}
+
+func (o Options) forImage() image.Options {
+	return image.Options{Platform: o.Platform, Keep: inspect.Keep}
 }
 
 var snapshotLimit = textfile.Limit{What: "a snapshot", Bytes: 64 << 20}
@@ -43,7 +47,11 @@ var snapshotLimit = textfile.Limit{What: "a snapshot", Bytes: 64 << 20}
 // What is wrong with a machine is among its facts; an error means bad input.
 func Open(ctx context.Context, name string, options Options) (*snapshot.Snapshot, error) {
 	if reference, ok := strings.CutPrefix(name, "docker://"); ok {
-		return ofImage(ctx, name)(image.Pull(ctx, reference, options.Platform))
+		m, err := image.Pull(ctx, reference, options.forImage())
+		if err != nil {
+			return nil, textfile.Named(name, err)
+		}
+		return ofImage(ctx, m), nil
 	}
 	switch name {
 	case Host, "":
@@ -57,7 +65,11 @@ func Open(ctx context.Context, name string, options Options) (*snapshot.Snapshot
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return ofImage(ctx, name)(image.Directory(name, options.Platform))
+		m, err := image.Directory(name, options.forImage())
+		if err != nil {
+			return nil, textfile.Named(name, err)
+		}
+		return ofImage(ctx, m), nil
 	}
 	return ofStream(ctx, file.Name(), part, file, options)
 }
@@ -80,15 +92,10 @@ func ofHost(ctx context.Context, options Options) (*snapshot.Snapshot, error) {
 	return s, context.Cause(ctx)
 }
 
-func ofImage(ctx context.Context, name string) func(*machine.Machine, error) (*snapshot.Snapshot, error) {
-	return func(m *machine.Machine, err error) (*snapshot.Snapshot, error) {
-		if err != nil {
-			return nil, textfile.Named(name, err)
-		}
-		s := inspect.Machine(ctx, m, inspect.Everything)
-		inspect.Scrub(s, m)
-		return s, nil
-	}
+func ofImage(ctx context.Context, m *machine.Machine) *snapshot.Snapshot {
+	s := inspect.Machine(ctx, m, inspect.Everything)
+	inspect.Scrub(s, m)
+	return s
 }
 
 // ofStream tells an image, a snapshot and logs apart. part names one job of an archive of logs.
@@ -99,8 +106,12 @@ func ofStream(ctx context.Context, name, part string, source io.Reader, options 
 	}
 	defer stream.Close()
 	if part == "" && stream.IsTar() {
-		if m, err := image.Archive(stream, options.Platform); !errors.Is(err, image.ErrNoImage) {
-			return ofImage(ctx, name)(m, err)
+		m, err := image.Archive(stream, options.forImage())
+		if err == nil {
+			return ofImage(ctx, m), nil
+		}
+		if !errors.Is(err, image.ErrNoImage) {
+			return nil, textfile.Named(name, err)
 		}
 	}
 	if part != "" || stream.IsTar() || !looksStored(name, stream) {
@@ -119,7 +130,8 @@ func ofStream(ctx context.Context, name, part string, source io.Reader, options 
 // looksStored reports whether a stream begins like a snapshot. It reads nothing away.
 func looksStored(name string, stream *unpack.Stream) bool {
 	raw, _ := stream.Peek(stream.Size())
-	head, _ := io.ReadAll(textfile.UTF8(bufio.NewReader(bytes.NewReader(raw)))) // A character that was cut does not matter.
+	// A character that was cut does not matter.
+	head, _ := io.ReadAll(textfile.UTF8(bufio.NewReader(bytes.NewReader(raw))))
 	if buildlog.IsDockerLog(head) {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -13,11 +14,11 @@ type Impact string
 
 // The impacts, worst first.
 const (
-	BreaksABI    Impact = "abi"   // binaries from before and after may not link or load together
-	ChangesBuild Impact = "build" // the build uses other tools
+	BreaksABI    Impact = "abi"   // Binaries from before and after may not link or load together.
+	ChangesBuild Impact = "build" // The build uses other tools.
 	ChangesRun   Impact = "run"
 	Incidental   Impact = "other"
-	NotCompared  Impact = "not-compared" // one side could not look, so it is not known to differ
+	NotCompared  Impact = "not-compared" // One side could not look, so it is not known to differ.
 )
 
 var impacts = []Impact{BreaksABI, ChangesBuild, ChangesRun, Incidental, NotCompared}
@@ -30,75 +31,106 @@ type Change struct {
 	After  Fact           `json:"after"`
 }
 
-var abiKeys = []toolchains.Key{
-	toolchains.CXX11ABI, toolchains.Libstdcxx, toolchains.Glibc, toolchains.CUDALibstdcxx, toolchains.CUDAGlibc,
-	toolchains.CPU, Target, toolchains.Torch,
-}
-
 // Diff lists what differs, what breaks the ABI first. Paths and origins are not compared.
 func Diff(before, after *Snapshot) []Change {
-	var changes []Change
-	compare := func(key toolchains.Key, impact Impact, a, b Fact) {
-		if a.State == b.State && a.Value == b.Value || a.State != Present && b.State != Present {
-			return
-		}
-		if a.State == CouldNotLook || b.State == CouldNotLook {
-			impact = NotCompared
-		}
-		changes = append(changes, Change{key, impact, a, b})
-	}
+	c := comparison{before: before, after: after}
 	for _, key := range inOrder(append(before.Keys(), after.Keys()...)) {
-		compare(key, impactOf(key), before.Fact(key), after.Fact(key))
+		c.compare(key, impactOf(key), before.Fact(key), after.Fact(key))
 	}
-	if a, b := before.Fact(toolchains.CUDA), after.Fact(toolchains.CUDA); a.Value == b.Value {
-		for _, name := range keysOfBoth(a.Details, b.Details) {
-			if a.Details[name] != "" && b.Details[name] != "" { // a patched toolkit
-				compare(toolchains.Key("cuda."+name), ChangesBuild, entry(a.Details, name), entry(b.Details, name))
-			}
-		}
-	}
-	if a, b := before.Picked(toolchains.Compiler), after.Picked(toolchains.Compiler); a != nil && b != nil && len(a.Defines) > 0 && len(b.Defines) > 0 {
-		for _, name := range keysOfBoth(a.Defines, b.Defines) {
-			// Another compiler differs in hundreds of macros, which say nothing new.
-			if slices.Contains(buildMacros, name) {
-				compare(toolchains.Key("define."+name), BreaksABI, entry(a.Defines, name), entry(b.Defines, name))
-			} else if a.Name() == b.Name() && !IsABIMacro(name) {
-				compare(toolchains.Key("define."+name), Incidental, entry(a.Defines, name), entry(b.Defines, name))
-			}
-		}
-	}
-	for _, name := range keysOfBoth(before.Packages, after.Packages) {
-		unlisted := Unseen("not listed")
-		a, inBefore := before.Packages[name]
-		b, inAfter := after.Packages[name]
-		if !inBefore {
-			a = unlisted
-		} else if !inAfter {
-			b = unlisted
-		}
-		compare(toolchains.Key("package."+name), Incidental, a, b)
-	}
-	if before.Kind == after.Kind && before.Kind != Log {
-		a, b := before.spareCompilers(), after.spareCompilers()
-		for _, name := range keysOfBoth(a, b) {
-			if !slices.Contains(before.compilerNames(), name) || !slices.Contains(after.compilerNames(), name) {
-				compare("installed", Incidental, entry(a, name), entry(b, name))
-			}
-		}
-	}
-	slices.SortStableFunc(changes, func(a, b Change) int {
+	c.compareToolkitDetails()
+	c.compareDefines()
+	c.comparePackages()
+	c.compareSpareCompilers()
+	slices.SortStableFunc(c.changes, func(a, b Change) int {
 		return cmp.Compare(slices.Index(impacts, a.Impact), slices.Index(impacts, b.Impact))
 	})
-	return changes
+	return c.changes
+}
+
+// comparison collects the changes between two snapshots.
+type comparison struct {
+	before, after *Snapshot
+	changes       []Change
+}
+
+func (c *comparison) compare(key toolchains.Key, impact Impact, before, after Fact) {
+	isSame := before.State == after.State && before.Value == after.Value
+	if isSame || before.State != Present && after.State != Present {
+		return
+	}
+	if before.State == CouldNotLook || after.State == CouldNotLook {
+		impact = NotCompared
+	}
+	c.changes = append(c.changes, Change{Key: key, Impact: impact, Before: before, After: after})
+}
+
+// compareToolkitDetails finds a toolkit that was patched, and so differs from another of the same version.
+func (c *comparison) compareToolkitDetails() {
+	before, after := c.before.Fact(toolchains.CUDA), c.after.Fact(toolchains.CUDA)
+	if before.Value != after.Value {
+		return
+	}
+	for _, name := range keysOfBoth(before.Details, after.Details) {
+		if before.Details[name] != "" && after.Details[name] != "" {
+			key := toolchains.Key("cuda." + name)
+			c.compare(key, ChangesBuild, entry(before.Details, name), entry(after.Details, name))
+		}
+	}
+}
+
+func (c *comparison) compareDefines() {
+	before, after := c.before.Picked(toolchains.Compiler), c.after.Picked(toolchains.Compiler)
+	if before == nil || after == nil || len(before.Defines) == 0 || len(after.Defines) == 0 {
+		return
+	}
+	// Another compiler differs in hundreds of macros, which say nothing new.
+	isSameCompiler := before.Name() == after.Name()
+	for _, name := range keysOfBoth(before.Defines, after.Defines) {
+		key := toolchains.Key("define." + name)
+		if slices.Contains(buildMacros, name) {
+			c.compare(key, BreaksABI, entry(before.Defines, name), entry(after.Defines, name))
+		} else if isSameCompiler && !IsABIMacro(name) {
+			c.compare(key, Incidental, entry(before.Defines, name), entry(after.Defines, name))
+		}
+	}
+}
+
+func (c *comparison) comparePackages() {
+	for _, name := range keysOfBoth(c.before.Packages, c.after.Packages) {
+		c.compare(toolchains.Key("package."+name), Incidental, c.before.packageFact(name), c.after.packageFact(name))
+	}
+}
+
+// packageFact does not call a package absent, because a log need not list all that is installed.
+func (s *Snapshot) packageFact(name string) Fact {
+	if listed, ok := s.Packages[name]; ok {
+		return listed
+	}
+	return Unseen("not listed")
+}
+
+// compareSpareCompilers finds the compilers that only one side has installed. A log shows only those that were used.
+func (c *comparison) compareSpareCompilers() {
+	if c.before.Kind != c.after.Kind || c.before.Kind == Log {
+		return
+	}
+	before, after := c.before.spareCompilers(), c.after.spareCompilers()
+	for _, name := range keysOfBoth(before, after) {
+		if !slices.Contains(c.before.compilerNames(), name) || !slices.Contains(c.after.compilerNames(), name) {
+			c.compare("installed", Incidental, entry(before, name), entry(after, name))
+		}
+	}
 }
 
 func impactOf(key toolchains.Key) Impact {
-	switch _, known := toolchains.ParseKey(string(key)); {
-	case slices.Contains(abiKeys, key):
+	declared := fact.Lookup(key)
+	_, isKnown := toolchains.ParseKey(string(key))
+	switch {
+	case key == Target || declared != nil && declared.BreaksABI:
 		return BreaksABI
-	case !IsBuildKey(key) || key == DriverCUDA:
+	case key == DriverCUDA || fact.SideOf(key) == fact.Run:
 		return ChangesRun
-	case known:
+	case isKnown:
 		return ChangesBuild
 	}
 	return Incidental

@@ -1,26 +1,33 @@
 package snapshot
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/toolchains"
 )
+
+// onlyForSomeBuilds marks GPU targets that only one build system reads. Stored snapshots spell it so.
+const onlyForSomeBuilds fact.Trait = "only_for"
 
 // Cell returns the present facts that rules read, as one cell.
 func (s *Snapshot) Cell() toolchains.Facts {
 	var facts toolchains.Facts
 	for _, key := range toolchains.Keys() {
-		if fact := s.Facts[key]; fact.State == Present {
-			facts = append(facts, fact.As(key))
+		if f := s.Facts[key]; f.State == Present {
+			facts = append(facts, f.As(key))
 		}
 	}
 	// Rules take the compiler for nvcc's host. Where the probe asked nvcc in vain, that is only a guess.
-	if host, asked := s.Facts[toolchains.CUDAHost]; asked && host.State != Present && facts.Get(toolchains.CUDA) != nil && facts.Get(toolchains.Compiler) != nil {
-		facts = append(facts, &toolchains.Fact{Key: toolchains.CUDAHost, Value: facts.Get(toolchains.Compiler).Value, Basis: toolchains.Assumed, From: "compiler"})
+	host, wasAsked := s.Facts[toolchains.CUDAHost]
+	compiler := facts.Get(toolchains.Compiler)
+	if wasAsked && host.State != Present && compiler != nil && facts.Get(toolchains.CUDA) != nil {
+		facts = append(facts, &toolchains.Fact{
+			Key: toolchains.CUDAHost, Value: compiler.Value, Basis: toolchains.Assumed, From: "compiler",
+		})
 	}
-	if s.Facts[toolchains.Arch].Details["only_for"] != "" && facts.Get(toolchains.Arch) != nil {
-		facts.Get(toolchains.Arch).Basis = toolchains.Assumed
+	if arch := facts.Get(toolchains.Arch); arch != nil && onlyForSomeBuilds.In(arch.Details) {
+		arch.Basis = toolchains.Assumed
 	}
 	return append(facts, s.brokenVariables()...)
 }
@@ -29,9 +36,10 @@ func (s *Snapshot) Cell() toolchains.Facts {
 func (s *Snapshot) brokenVariables() (facts toolchains.Facts) {
 	// A variable may also name a program that is no compiler, or one that rejects the build's flags.
 	for _, key := range []toolchains.Key{toolchains.Compiler, toolchains.CUDA, toolchains.CUDAHost} {
-		if fact := s.Facts[key]; s.Kind == Machine && fact.State == CouldNotLook && strings.Contains(fact.Reason, "exit status") {
+		f := s.Facts[key]
+		if s.Kind == Machine && f.State == CouldNotLook && strings.Contains(f.Reason, "exit status") {
 			objection := &toolchains.Objection{Rule: "broken-variable", Severity: toolchains.Warn}
-			objection.Message = "the " + string(key) + " that a build would pick does not work: " + fact.Reason
+			objection.Message = "the " + string(key) + " that a build would pick does not work: " + f.Reason
 			facts = append(facts, &toolchains.Fact{Key: "picked." + key, Basis: toolchains.Probed, Objection: objection})
 		}
 	}
@@ -45,7 +53,10 @@ func (s *Snapshot) brokenVariables() (facts toolchains.Facts) {
 		if variable == "CXX" || variable == "CUDACXX" || variable == "CUDAHOSTCXX" && usesNVCC {
 			objection.Severity = toolchains.Fail
 		}
-		facts = append(facts, &toolchains.Fact{Key: key, Basis: toolchains.Probed, From: "$" + variable, Objection: objection})
+		facts = append(
+			facts,
+			&toolchains.Fact{Key: key, Basis: toolchains.Probed, From: "$" + variable, Objection: objection},
+		)
 	}
 	return facts
 }
@@ -92,9 +103,6 @@ func (c *Compiler) Facts(role toolchains.Key, from string) map[toolchains.Key]Fa
 }
 
 // IsBuildKey reports whether a fact belongs to the environment that builds, not the one that runs.
-func IsBuildKey(key toolchains.Key) bool {
-	return !slices.Contains([]toolchains.Key{
-		toolchains.Driver, toolchains.GPU, toolchains.CUDACompat, toolchains.RunOS, toolchains.RunGlibc,
-		toolchains.RunLibstdcxx, toolchains.KernelModule, toolchains.Libcuda,
-	}, key)
-}
+//
+// Deprecated: It was exported only for envprobe's own packages. Diff gives the impact of a change to each fact.
+func IsBuildKey(key toolchains.Key) bool { return fact.SideOf(key) == fact.Build }

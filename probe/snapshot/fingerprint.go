@@ -28,7 +28,13 @@ var (
 	runKeys = []toolchains.Key{
 		toolchains.CPU, toolchains.OS, toolchains.RunGlibc, toolchains.RunLibstdcxx, toolchains.Driver, toolchains.GPU,
 	}
-	libraryKeys = []toolchains.Key{toolchains.CMake, toolchains.Python, toolchains.Torch, toolchains.CuDNN, toolchains.NCCL}
+	libraryKeys = []toolchains.Key{
+		toolchains.CMake,
+		toolchains.Python,
+		toolchains.Torch,
+		toolchains.CuDNN,
+		toolchains.NCCL,
+	}
 	buildMacros = strings.Fields(`_GLIBCXX_DEBUG _LIBCPP_ABI_VERSION _FILE_OFFSET_BITS _TIME_BITS __GXX_ABI_VERSION
 		__SIZEOF_POINTER__ __SIZEOF_LONG_DOUBLE__ __SIZEOF_WCHAR_T__ __SSE4_2__ __AVX__ __AVX2__ __FMA__ __AVX512F__
 		__AVX512BF16__ __AMX_TILE__ __ARM_ARCH __ARM_FEATURE_SVE __ARM_FEATURE_SVE2`)
@@ -37,8 +43,15 @@ var (
 // Fingerprint returns "v1-" and 16 hex digits, and the facts of the scope that a log or an image lacks.
 // A machine with such a fact gives an error: a wrong cache key is worse than none.
 func (s *Snapshot) Fingerprint(scope Scope) (fingerprint string, lacks []toolchains.Key, err error) {
-	keys := map[Scope][]toolchains.Key{Build: buildKeys, Run: runKeys, All: slices.Concat(buildKeys, runKeys, libraryKeys)}[scope]
-	if keys == nil {
+	var keys []toolchains.Key
+	switch scope {
+	case Build:
+		keys = buildKeys
+	case Run:
+		keys = runKeys
+	case All:
+		keys = slices.Concat(buildKeys, runKeys, libraryKeys)
+	default:
 		return "", nil, fmt.Errorf("unknown scope %q; use build, run or all", scope)
 	}
 	hash := sha256.New()
@@ -62,7 +75,8 @@ func (s *Snapshot) Fingerprint(scope Scope) (fingerprint string, lacks []toolcha
 	}
 	// Where build systems would pick different toolkits, each one counts.
 	for _, key := range []toolchains.Key{toolchains.CUDAHome, toolchains.CUDAOnPath} {
-		if other := s.Facts[key]; scope != Run && other.State == Present && other.Value != s.Facts[toolchains.CUDA].Value {
+		other := s.Facts[key]
+		if scope != Run && other.State == Present && other.Value != s.Facts[toolchains.CUDA].Value {
 			fmt.Fprintf(hash, "%s %q\n", key, other.Value)
 		}
 	}

@@ -35,18 +35,18 @@ const (
 
 // Facts that describe an environment, and that no built-in rule reads.
 const (
-	Target     toolchains.Key = "target"      // the compiler's target triple
-	DriverCUDA toolchains.Key = "driver_cuda" // the newest CUDA that the driver runs
-	Platform   toolchains.Key = "platform"    // wsl or jetson
+	Target     toolchains.Key = "target"      // This is the compiler's target triple.
+	DriverCUDA toolchains.Key = "driver_cuda" // This is the newest CUDA that the driver runs.
+	Platform   toolchains.Key = "platform"    // Its value is wsl or jetson.
 )
 
 // Snapshot describes one environment. encoding/json writes it as Parse reads it.
 type Snapshot struct {
 	Schema    int                     `json:"schema"`
 	Kind      Kind                    `json:"kind"`
-	Facts     map[toolchains.Key]Fact `json:"facts"`              // the toolchain that a build would pick
-	Compilers []Compiler              `json:"compilers"`          // every one found
-	Packages  map[string]Fact         `json:"packages,omitempty"` // from a log: those that bear on a toolchain
+	Facts     map[toolchains.Key]Fact `json:"facts"`              // These are what a build would pick.
+	Compilers []Compiler              `json:"compilers"`          // Every one that was found is here.
+	Packages  map[string]Fact         `json:"packages,omitempty"` // Only a log has these.
 	Notes     []string                `json:"notes,omitempty"`
 }
 
@@ -56,7 +56,7 @@ type Fact struct {
 	State   State             `json:"state"`
 	From    string            `json:"from,omitempty"`
 	Reason  string            `json:"reason,omitempty"`
-	Details map[string]string `json:"details,omitempty"` // they outrank the data's columns of the same name
+	Details map[string]string `json:"details,omitempty"` // They outrank the data's columns of the same name.
 }
 
 // Compiler is one installed compiler, or nvcc.
@@ -68,10 +68,10 @@ type Compiler struct {
 	DefaultStd string            `json:"default_std,omitempty"`
 	Library    string            `json:"library,omitempty"` // "libstdc++ 13.4.0" or "libc++ 17"
 	ABI        string            `json:"cxx11_abi,omitempty"`
-	Glibc      string            `json:"glibc,omitempty"`   // of its headers
-	Host       string            `json:"host,omitempty"`    // nvcc: the path of the compiler that it calls
-	Picked     []toolchains.Key  `json:"picked,omitempty"`  // the facts that it supplies
-	Problem    string            `json:"problem,omitempty"` // why the probe could not look
+	Glibc      string            `json:"glibc,omitempty"`   // This is the version of its headers.
+	Host       string            `json:"host,omitempty"`    // This is the path of the compiler that nvcc calls.
+	Picked     []toolchains.Key  `json:"picked,omitempty"`  // It supplies these facts.
+	Problem    string            `json:"problem,omitempty"` // This says why the probe could not look.
 	Details    map[string]string `json:"details,omitempty"`
 	Defines    map[string]string `json:"defines"`
 	// Standards holds changes to Defines. Those under "default" come with the library's headers, and those
@@ -127,7 +127,11 @@ func (s *Snapshot) Keys() []toolchains.Key {
 func inOrder(keys []toolchains.Key) []toolchains.Key {
 	slices.Sort(keys)
 	ordered := slices.DeleteFunc(toolchains.Keys(), func(key toolchains.Key) bool { return !slices.Contains(keys, key) })
-	return append(ordered, slices.DeleteFunc(slices.Compact(keys), func(key toolchains.Key) bool { return slices.Contains(ordered, key) })...)
+	others := slices.DeleteFunc(
+		slices.Compact(keys),
+		func(key toolchains.Key) bool { return slices.Contains(ordered, key) },
+	)
+	return append(ordered, others...)
 }
 
 // Parse reads a snapshot that this or an earlier release wrote.

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/env/macros"
+	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
 // sighting is the best answer so far for one fact.
 type sighting struct {
-	value string // empty if it was looked for and not found
+	value string // It is empty if the thing was looked for and not found.
 	rank  int
 	what  string
 	where position
@@ -24,22 +25,25 @@ type reader struct {
 	sightings        map[toolchains.Key]sighting
 	packages         map[string]sighting
 	compilers        []*snapshot.Compiler
-	headersAt        map[string]position // by compiler
+	headersAt        map[string]position // Its keys are compilers' names.
 	names            map[string]toolchains.Value
 	dump             dump
 	installedListEnd int64
 	sawConda         bool
 }
 
-func newReader(space *scanSpace) (*reader, *finder) {
+func newReader(space *scanSpace, known recognisers) (*reader, *finder) {
 	r := &reader{
-		sightings: map[toolchains.Key]sighting{}, packages: map[string]sighting{}, headersAt: map[string]position{},
-		names: map[string]toolchains.Value{}, dump: dump{macros: macros.Set{}},
+		sightings: map[toolchains.Key]sighting{},
+		packages:  map[string]sighting{},
+		headersAt: map[string]position{},
+		names:     map[string]toolchains.Value{},
+		dump:      dump{macros: macros.Set{}},
 	}
 	f := &finder{scanSpace: space}
 	f.add("#define ", r.readDefine)
 	f.add("Successfully installed ", r.markInstalledList)
-	r.addPatterns(f)
+	r.addPatterns(f, known)
 	return r, f
 }
 
@@ -69,7 +73,9 @@ func (r *reader) sight(key toolchains.Key, value string, rank int, what string, 
 	}
 	old, seen := r.sightings[key]
 	isVaguer := strings.HasPrefix(old.value, value+".") && value != ""
-	if !seen || !isVaguer && (rank > old.rank || rank == old.rank && value != old.value || value != "" && strings.HasPrefix(value, old.value+".")) {
+	isMorePrecise := value != "" && strings.HasPrefix(value, old.value+".")
+	outranks := rank > old.rank || rank == old.rank && value != old.value
+	if !seen || !isVaguer && (outranks || isMorePrecise) {
 		r.sightings[key] = sighting{value, max(rank, old.rank), what, where}
 	} else if isVaguer {
 		old.rank = max(rank, old.rank)
@@ -118,7 +124,11 @@ func (r *reader) snapshot() *snapshot.Snapshot {
 	for key, seen := range r.sightings {
 		s.Facts[key] = snapshot.Found(seen.value, seen.from())
 		if seen.value == "" {
-			s.Facts[key] = snapshot.Fact{State: snapshot.Absent, From: seen.from(), Reason: "the log shows that it was looked for"}
+			s.Facts[key] = snapshot.Fact{
+				State:  snapshot.Absent,
+				From:   seen.from(),
+				Reason: "the log shows that it was looked for",
+			}
 		}
 	}
 	for _, c := range r.compilers {
@@ -134,7 +144,7 @@ func (r *reader) snapshot() *snapshot.Snapshot {
 		s.Compilers = append(s.Compilers, *c)
 	}
 	if system, ok := s.Facts[toolchains.OS]; ok && r.sawConda {
-		system.Details = map[string]string{"conda": "true"}
+		system.Details = fact.BesideConda.AddedTo(nil)
 		s.Facts[toolchains.OS] = system
 	}
 	if len(r.packages) > 0 {
@@ -147,9 +157,10 @@ func (r *reader) snapshot() *snapshot.Snapshot {
 }
 
 func (r *reader) addHeaderFacts(s *snapshot.Snapshot, c *snapshot.Compiler, role toolchains.Key) {
-	for key, fact := range c.Facts(role, "") {
-		if key != role && fact.State == snapshot.Present {
-			s.Facts[key] = snapshot.Found(fact.Value, sighting{what: "a -dM dump", where: r.headersAt[c.Name()]}.from())
+	for key, f := range c.Facts(role, "") {
+		if key != role && f.State == snapshot.Present {
+			seen := sighting{what: "a -dM dump", where: r.headersAt[c.Name()]}
+			s.Facts[key] = snapshot.Found(f.Value, seen.from())
 		}
 	}
 }

@@ -26,7 +26,8 @@ func (r *reader) readDefine(at *place) {
 		line = line[:next+1]
 	}
 	name, value := macros.Split(string(line[min(lead, len(line)):]))
-	if _, repeated := r.dump.macros[name]; repeated || at.offset()-r.dump.end > widestGap || len(r.dump.macros) == most {
+	_, repeated := r.dump.macros[name]
+	if repeated || at.offset()-r.dump.end > widestGap || len(r.dump.macros) == most {
 		r.endDump()
 	}
 	if len(r.dump.macros) == 0 {
@@ -56,11 +57,14 @@ func (r *reader) endDump() {
 		r.sight(toolchains.Compiler, family+" "+version, rank, what, where)
 		r.keepDefines(r.compiler(family, version), set)
 	}
-	if c := r.compiler(family, version); set["__GLIBC__"] != "" || set["__GLIBCXX__"] != "" || set["_LIBCPP_VERSION"] != "" {
+	c := r.compiler(family, version)
+	if set["__GLIBC__"] != "" || set["__GLIBCXX__"] != "" || set["_LIBCPP_VERSION"] != "" {
 		set.DescribeLibraries(c)
 		r.headersAt[c.Name()] = where
 	}
 }
+
+var secretWords = []string{"TOKEN", "SECRET", "PASSWORD", "API_KEY"}
 
 // keepDefines prefers a C++ dump to a C one, and hides what may be a user's -D.
 func (r *reader) keepDefines(c *snapshot.Compiler, set macros.Set) {
@@ -69,7 +73,7 @@ func (r *reader) keepDefines(c *snapshot.Compiler, set macros.Set) {
 	}
 	c.Defines, c.DefaultStd = maps.Clone(set), set.Std()
 	for name, value := range c.Defines {
-		if slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "API_KEY"}, func(word string) bool { return strings.Contains(name, word) }) {
+		if slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(name, word) }) {
 			c.Defines[name] = secret.Hash(value)
 		}
 	}

@@ -14,7 +14,7 @@ const shortestTrigger = 5
 type finder struct {
 	*scanSpace
 	triggers []trigger
-	buckets  [1 << 16]uint16 // an index into groups, or 0
+	buckets  [1 << 16]uint16 // Each holds an index into groups, or 0.
 	groups   [][]anchor
 }
 
@@ -27,6 +27,7 @@ type anchor struct{ trigger, offset int }
 
 type occurrence struct{ at, trigger int }
 
+// bucketOf hashes four bytes to 16 bits by multiplying them with a large prime.
 func bucketOf(group []byte) uint32 { return binary.LittleEndian.Uint32(group) * 2654435761 >> 16 }
 
 func (f *finder) add(text string, handle func(*place)) {
@@ -38,7 +39,8 @@ func (f *finder) add(text string, handle func(*place)) {
 	for offset := len(text) - shortestTrigger; offset <= len(text)-4; offset++ {
 		bucket := &f.buckets[bucketOf([]byte(text[offset:]))]
 		if *bucket == 0 {
-			*bucket, f.groups = uint16(len(f.groups)), append(f.groups, nil)
+			*bucket = uint16(len(f.groups))
+			f.groups = append(f.groups, nil)
 		}
 		f.groups[*bucket] = append(f.groups[*bucket], anchor{len(f.triggers) - 1, offset})
 	}

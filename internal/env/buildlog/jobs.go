@@ -1,7 +1,6 @@
 package buildlog
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -18,7 +17,7 @@ import (
 // Source is a log, or an archive of logs.
 type Source struct {
 	Name   string
-	Part   string // The job, file or folder of an archive that is wanted. Empty means all.
+	Part   string // This names the wanted job, file or folder of an archive. Empty means all.
 	Stream *unpack.Stream
 }
 
@@ -54,7 +53,12 @@ func (s Source) jobs() ([]job, error) {
 		return part != "." && m.Name != part && !strings.HasPrefix(m.Name, part+"/")
 	})
 	if len(named) == 0 {
-		return nil, fmt.Errorf("%s: it holds no %s; its jobs are %s", s.Name, s.Part, listJobs(all, func(j job) string { return j.name }))
+		return nil, fmt.Errorf(
+			"%s: it holds no %s; its jobs are %s",
+			s.Name,
+			s.Part,
+			listJobs(all, func(j job) string { return j.name }),
+		)
 	}
 	return []job{{part, named}}, nil
 }
@@ -92,7 +96,7 @@ func inRunOrder(a, b unpack.Member) int {
 // groupJobs takes each file for a job, except in GitHub's layout. There N_title.txt is a job's
 // whole log, and the folder "title" beside it has the same again, with one file for each step.
 func groupJobs(members []unpack.Member) (jobs []job) {
-	wholeLogs := map[string][]string{} // By the folder that would hold their steps.
+	wholeLogs := map[string][]string{} // Its keys are the folders that would hold their steps.
 	stepFolders := map[string]bool{}
 	for _, m := range members {
 		if _, title, ok := numbered(m.Name); ok {
@@ -115,7 +119,8 @@ func groupJobs(members []unpack.Member) (jobs []job) {
 			}
 		}
 		if _, seen := places[name]; !seen {
-			places[name], jobs = len(jobs), append(jobs, job{name: name})
+			places[name] = len(jobs)
+			jobs = append(jobs, job{name: name})
 		}
 		jobs[places[name]].members = append(jobs[places[name]].members, m)
 	}
@@ -181,22 +186,3 @@ func (s Source) readMember(m unpack.Member, f *finder) error {
 	}
 	return f.scan(name, m.Name, decoded(stream))
 }
-
-// decoded returns a log's text as UTF-8, and out of Docker's JSON.
-func decoded(stream *unpack.Stream) io.Reader {
-	const longestEntry = 128 << 10 // Docker splits a line at 16 KiB, and an escape takes six bytes.
-	text := bufio.NewReaderSize(textfile.UTF8(stream.Reader), longestEntry)
-	head, err := text.Peek(longestEntry)
-	var rest io.Reader = text
-	if err != nil && !errors.Is(err, io.EOF) {
-		rest = io.MultiReader(text, failing{err}) // Peek has taken the error, which a decoder may not repeat.
-	}
-	if IsDockerLog(head) {
-		return &dockerReader{lines: bufio.NewReaderSize(rest, longestEntry)}
-	}
-	return rest
-}
-
-type failing struct{ err error }
-
-func (f failing) Read([]byte) (int, error) { return 0, f.err }

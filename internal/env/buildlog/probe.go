@@ -28,7 +28,7 @@ func Probe(source Source) (*snapshot.Snapshot, error) {
 	var probed []probedJob
 	space := &scanSpace{}
 	for _, j := range jobs {
-		r, f := newReader(space)
+		r, f := newReader(space, builtin())
 		if err := source.read(j, r, f); err != nil {
 			return nil, err
 		}
@@ -42,7 +42,8 @@ func Probe(source Source) (*snapshot.Snapshot, error) {
 	return choose(source.Name, probed)
 }
 
-// choose takes the job that shows all that the others do. A job with no toolchain, such as a linter's, is no rival to a build.
+// choose takes the job that shows all that the others do.
+// A job with no toolchain, such as a linter's, is no rival to a build.
 func choose(archive string, probed []probedJob) (*snapshot.Snapshot, error) {
 	rivals := slices.DeleteFunc(slices.Clone(probed), func(j probedJob) bool { return len(j.toolchain()) == 0 })
 	if len(rivals) == 0 {
@@ -58,8 +59,11 @@ func choose(archive string, probed []probedJob) (*snapshot.Snapshot, error) {
 	chosen := rivals[i]
 	others := slices.DeleteFunc(slices.Clone(probed), func(j probedJob) bool { return j.name == chosen.name })
 	if len(others) > 0 {
-		chosen.Notes = append(chosen.Notes, fmt.Sprintf("these are the facts of the job %s alone; ARCHIVE:JOB names another: %s",
-			chosen.name, listJobs(others, probedJob.describe)))
+		chosen.Notes = append(
+			chosen.Notes,
+			fmt.Sprintf("these are the facts of the job %s alone; ARCHIVE:JOB names another: %s",
+				chosen.name, listJobs(others, probedJob.describe)),
+		)
 	}
 	return chosen.Snapshot, nil
 }

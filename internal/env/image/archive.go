@@ -3,7 +3,6 @@ package image
 import (
 	"archive/tar"
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,9 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
-
 	"github.com/envprobe/envprobe/internal/base/unpack"
 	"github.com/envprobe/envprobe/internal/env/machine"
 )
@@ -24,7 +20,7 @@ import (
 var ErrNoImage = errors.New("neither an image nor a root file system")
 
 // Archive reads what docker save or docker export wrote, or an OCI archive. A manifest may come after its layers.
-func Archive(stream *unpack.Stream, platform string) (*machine.Machine, error) {
+func Archive(stream *unpack.Stream, options Options) (*machine.Machine, error) {
 	opened, err := stream.Whole()
 	if err != nil {
 		return nil, described(err)
@@ -34,15 +30,15 @@ func Archive(stream *unpack.Stream, platform string) (*machine.Machine, error) {
 	case err != nil:
 		return nil, described(err)
 	case isRoot:
-		x := &index{root: newFolder("")}
+		x := &index{root: newFolder(""), keep: options.Keep}
 		if err := x.add(bufio.NewReader(io.NewSectionReader(opened, 0, 1<<62))); err != nil {
 			return nil, described(err)
 		}
 		return fromRoot(tree{x.root})
-	case contents.has("manifest.json") && (platform == "" || !contents.has("index.json")):
-		return fromSaved(contents.open, platform)
+	case contents.has("manifest.json") && (options.Platform == "" || !contents.has("index.json")):
+		return fromSaved(contents.open, options)
 	case contents.has("index.json"):
-		return fromLayout(contents.open, platform)
+		return fromLayout(contents.open, options)
 	case contents.hasLayers():
 		return nil, errors.New("the archive has no manifest.json or index.json: it is truncated, or no image")
 	}
@@ -66,14 +62,15 @@ func list(file *io.SectionReader) (contents members, isRoot bool, err error) {
 			return contents, false, err
 		}
 		name := path.Join("/", header.Name)[1:]
-		if top, _, _ := strings.Cut(name, "/"); slices.Contains([]string{"etc", "usr", "bin", "lib", "dev", "var", "opt"}, top) {
+		top, _, _ := strings.Cut(name, "/")
+		if slices.Contains([]string{"etc", "usr", "bin", "lib", "dev", "var", "opt"}, top) {
 			return contents, true, nil
 		}
 		offset, err := file.Seek(0, io.SeekCurrent)
 		if err != nil {
 			return contents, false, err
 		}
-		if header.Typeflag == tar.TypeSymlink { // docker save links a repeated layer
+		if header.Typeflag == tar.TypeSymlink { // docker save writes a repeated layer as a link.
 			contents.links[name] = path.Join(path.Dir(name), header.Linkname)
 		} else {
 			contents.sections[name] = io.NewSectionReader(file, offset, header.Size)
@@ -104,72 +101,4 @@ func (m members) open(name string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("the archive lacks %s: %w", name, fs.ErrNotExist)
 	}
 	return io.NopCloser(io.NewSectionReader(section, 0, section.Size())), nil
-}
-
-type files func(name string) (io.ReadCloser, error)
-
-func decode[T any](open files, name string) (*T, error) {
-	file, err := open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var value T
-	if err := json.NewDecoder(io.LimitReader(file, 16<<20)).Decode(&value); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return &value, nil
-}
-
-func fromFiles(open files, configName string, layerNames []string, platform string) (*machine.Machine, error) {
-	config, err := decode[v1.ConfigFile](open, configName)
-	if err != nil {
-		return nil, err
-	}
-	var layers []opener
-	for _, name := range layerNames {
-		layers = append(layers, func() (io.ReadCloser, error) { return open(name) })
-	}
-	return fromLayers(config, layers, platform)
-}
-
-func fromSaved(open files, platform string) (*machine.Machine, error) {
-	images, err := decode[tarball.Manifest](open, "manifest.json")
-	if err != nil {
-		return nil, err
-	}
-	if len(*images) != 1 {
-		return nil, fmt.Errorf("the archive holds %d images; save one", len(*images))
-	}
-	return fromFiles(open, (*images)[0].Config, (*images)[0].Layers, platform)
-}
-
-func blob(d v1.Descriptor) string { return path.Join("blobs", d.Digest.Algorithm, d.Digest.Hex) }
-
-func fromLayout(open files, platform string) (*machine.Machine, error) {
-	name := "index.json"
-	for range deepestIndex {
-		listed, err := decode[v1.IndexManifest](open, name)
-		if err != nil {
-			return nil, err
-		}
-		chosen, err := choose(listed.Manifests, platform)
-		if err != nil {
-			return nil, err
-		}
-		name = blob(chosen)
-		if chosen.MediaType.IsIndex() {
-			continue
-		}
-		manifest, err := decode[v1.Manifest](open, name)
-		if err != nil {
-			return nil, err
-		}
-		var layers []string
-		for _, layer := range manifest.Layers {
-			layers = append(layers, blob(layer))
-		}
-		return fromFiles(open, blob(manifest.Config), layers, platform)
-	}
-	return nil, errTooDeep
 }

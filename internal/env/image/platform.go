@@ -12,7 +12,13 @@ import (
 
 // architectures gives OCI's name for those that uname and the distributions use.
 var architectures = map[string]string{
-	"x86_64": "amd64", "x86-64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386", "armhf": "arm", "ppc64el": "ppc64le",
+	"x86_64":  "amd64",
+	"x86-64":  "amd64",
+	"aarch64": "arm64",
+	"i386":    "386",
+	"i686":    "386",
+	"armhf":   "arm",
+	"ppc64el": "ppc64le",
 }
 
 // baseVariants are what an architecture with no variant means.
@@ -45,7 +51,8 @@ func parsePlatform(platform string) (*v1.Platform, error) {
 	return v1.ParsePlatform(platform)
 }
 
-// choose picks an index's entry for a platform. With no variant asked for, the base one is preferred and any other will do.
+// choose picks an index's entry for a platform.
+// With no variant asked for, the base one is preferred and any other will do.
 func choose(manifests []v1.Descriptor, platform string) (v1.Descriptor, error) {
 	given, err := parsePlatform(platform)
 	if err != nil {
@@ -71,5 +78,9 @@ func choose(manifests []v1.Descriptor, platform string) (v1.Descriptor, error) {
 			held = append(held, name)
 		}
 	}
-	return v1.Descriptor{}, fmt.Errorf("it holds no image for %s; choose another with --platform: %s", given, strings.Join(held, ", "))
+	return v1.Descriptor{}, fmt.Errorf(
+		"it holds no image for %s; choose another with --platform: %s",
+		given,
+		strings.Join(held, ", "),
+	)
 }

@@ -9,11 +9,12 @@ import (
 
 	"github.com/envprobe/envprobe/internal/env/machine"
 	"github.com/envprobe/envprobe/internal/env/macros"
+	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/probe/snapshot"
 )
 
-// headerProbe brings in the version macros of the C and the C++ library, which an empty file lacks.
-const headerProbe = `#include <limits.h>
+// headerSource brings in the version macros of the C and the C++ library, which an empty file lacks.
+const headerSource = `#include <limits.h>
 #ifdef __has_include
 #if __has_include(<cstddef>)
 #include <cstddef>
@@ -34,11 +35,13 @@ func (in *inspector) compiler(ctx context.Context, p program) snapshot.Compiler 
 	var empty, headers machine.Output
 	var emptyErr, headersErr error
 	parallel(func() {
-		empty, emptyErr = in.ask(ctx, "", slices.Concat([]string{p.path}, flags, []string{"-dM", "-E", "-x", "c++", "/dev/null"})...)
+		argv := slices.Concat([]string{p.path}, flags, []string{"-dM", "-E", "-x", "c++", "/dev/null"})
+		empty, emptyErr = in.ask(ctx, "", argv...)
 	}, func() {
 		// Without -std, this run also shows the default standard.
-		flags := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(strings.TrimLeft(flag, "-"), "std=") })
-		headers, headersErr = in.ask(ctx, headerProbe, slices.Concat([]string{p.path}, flags, []string{"-v", "-dM", "-E", "-x", "c++", "-"})...)
+		withoutStd := slices.DeleteFunc(slices.Clone(flags), isStdFlag)
+		argv := slices.Concat([]string{p.path}, withoutStd, []string{"-v", "-dM", "-E", "-x", "c++", "-"})
+		headers, headersErr = in.ask(ctx, headerSource, argv...)
 	})
 	if emptyErr != nil {
 		c.Problem = emptyErr.Error() + complaint(empty.Stderr)
@@ -63,6 +66,8 @@ func (in *inspector) compiler(ctx context.Context, p program) snapshot.Compiler 
 	in.readVerbose(&c, headers.Stderr, lacksHeaders)
 	return c
 }
+
+func isStdFlag(flag string) bool { return strings.HasPrefix(strings.TrimLeft(flag, "-"), "std=") }
 
 // spareCompiler probes one that the build did not pick, and whose vendor may not know the build's flags.
 func (in *inspector) spareCompiler(ctx context.Context, p program) snapshot.Compiler {
@@ -106,7 +111,8 @@ func (in *inspector) readVerbose(c *snapshot.Compiler, verbose string, lacksHead
 	details := map[string]string{}
 	_, searched, _ := strings.Cut(verbose, "#include <...> search starts here:")
 	if release, isShort := strings.CutPrefix(c.Library, "libstdc++ "); isShort && !strings.Contains(release, ".") {
-		c.Library = "libstdc++ " + cmp.Or(capture(`(?m)(?:/c\+\+/|/gcc/[^/]+/)(`+release+`\.\d+\.\d+)(?:/|$)`, searched), release)
+		full := capture(`(?m)(?:/c\+\+/|/gcc/[^/]+/)(`+release+`\.\d+\.\d+)(?:/|$)`, searched)
+		c.Library = "libstdc++ " + cmp.Or(full, release)
 	}
 	if selected := capture(`(?m)^Selected GCC installation: (.+)`, verbose); selected != "" {
 		details["gcc_installation"] = path.Base(selected)
@@ -118,8 +124,9 @@ func (in *inspector) readVerbose(c *snapshot.Compiler, verbose string, lacksHead
 		c.Glibc = "musl"
 	}
 	// conda's compilers link their own libstdc++ with an rpath, so the system's is not loaded.
-	if settings := capture(`(?m)^(?:Reading specs from|Configuration file:) (.+)`, verbose); strings.Contains(c.Target, "conda") || settings != "" && strings.Contains(in.Text(settings), "-rpath") {
-		details["own_runtime"] = "true"
+	settings := capture(`(?m)^(?:Reading specs from|Configuration file:) (.+)`, verbose)
+	if strings.Contains(c.Target, "conda") || settings != "" && strings.Contains(in.Text(settings), "-rpath") {
+		details = fact.OwnRuntime.AddedTo(details)
 	}
 	if len(details) > 0 {
 		c.Details = details

@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/env/macros"
+	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/probe/snapshot"
 )
+
+var gccMark = &mark{names: []string{"crtbegin.o"}, before: "GCC: (", version: `^[^\x00]*?\) (\d+\.\d+\.\d+)`}
 
 // gccInstallation is one lib/gcc/TARGET/VERSION folder.
 type gccInstallation struct{ dir, prefix, target, version string }
@@ -54,10 +57,13 @@ func (in *inspector) gccInstallations(prefix string) []gccInstallation {
 	for _, start := range in.Glob(prefix, "lib*/gcc*/*/*/crtbegin.o") {
 		dir := path.Dir(start)
 		g := gccInstallation{dir: dir, prefix: prefix, target: path.Base(path.Dir(dir)), version: path.Base(dir)}
-		g.version = cmp.Or(in.digest(start), upstream(in.packages()["gcc-"+g.version]), g.version)
+		g.version = cmp.Or(in.versionIn(start, gccMark), upstream(in.packages()["gcc-"+g.version]), g.version)
 		found = append(found, g)
 	}
-	slices.SortStableFunc(found, func(a, b gccInstallation) int { return cmp.Compare(leadingNumber(a.version), leadingNumber(b.version)) })
+	slices.SortStableFunc(
+		found,
+		func(a, b gccInstallation) int { return cmp.Compare(leadingNumber(a.version), leadingNumber(b.version)) },
+	)
 	return found
 }
 
@@ -73,20 +79,22 @@ func (in *inspector) clangVersion(prefix, name string) string {
 			version = candidate
 		}
 	}
-	for _, packaged := range []string{in.condaPackage(prefix, "clang-"+version), upstream(in.packages()["clang-"+version]), upstream(in.packages()["clang"+version])} {
-		if packaged != "" {
-			return packaged
-		}
-	}
-	return version
+	return cmp.Or(
+		in.condaPackage(prefix, "clang-"+version),
+		upstream(in.packages()["clang-"+version]),
+		upstream(in.packages()["clang"+version]),
+		version,
+	)
 }
 
 func (in *inspector) readHeaders(c *snapshot.Compiler, g gccInstallation, flags []string) {
 	folder := path.Base(g.dir)
 	headers := macros.Set{}
 	for _, config := range slices.Concat(
-		in.Glob(g.dir, "include/c++/*/bits/c++config.h"), in.Glob(g.prefix, "include/c++/"+folder+"/*/bits/c++config.h"),
-		in.Glob(g.prefix, "include/*/c++/"+folder+"/bits/c++config.h"), in.Glob(g.prefix, "*/include/c++/"+folder+"/*/bits/c++config.h"),
+		in.Glob(g.dir, "include/c++/*/bits/c++config.h"),
+		in.Glob(g.prefix, "include/c++/"+folder+"/*/bits/c++config.h"),
+		in.Glob(g.prefix, "include/*/c++/"+folder+"/bits/c++config.h"),
+		in.Glob(g.prefix, "*/include/c++/"+folder+"/*/bits/c++config.h"),
 	) {
 		if len(headers) == 0 {
 			headers = macros.Parse(in.Text(config))
@@ -95,14 +103,15 @@ func (in *inspector) readHeaders(c *snapshot.Compiler, g gccInstallation, flags 
 	if len(headers) == 0 && c.Family == "clang" {
 		c.Details = map[string]string{"headers": "missing", "gcc_installation": folder}
 	}
-	sysroot := cmp.Or(capture(`--sysroot[= ](\S+)`, strings.Join(flags, " ")), path.Join(g.prefix, g.target, "sysroot"))
+	allFlags := strings.Join(flags, " ")
+	sysroot := cmp.Or(capture(`--sysroot[= ](\S+)`, allFlags), path.Join(g.prefix, g.target, "sysroot"))
 	if !in.Exists(sysroot) {
 		sysroot = "/"
 	} else if strings.Contains(g.target, "conda") {
-		c.Details = map[string]string{"own_runtime": "true"}
+		c.Details = fact.OwnRuntime.AddedTo(nil)
 	}
 	maps.Copy(headers, macros.Parse(in.Text(path.Join(sysroot, "usr/include/features.h"))))
-	if abi := capture(`-D ?_GLIBCXX_USE_CXX11_ABI=(\d)`, strings.Join(flags, " ")); abi != "" {
+	if abi := capture(`-D ?_GLIBCXX_USE_CXX11_ABI=(\d)`, allFlags); abi != "" {
 		headers["_GLIBCXX_USE_CXX11_ABI"] = abi
 	}
 	headers.DescribeLibraries(c)

@@ -1,83 +1,22 @@
 package inspect
 
 import (
-	"cmp"
-	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/google/shlex"
-
-	"github.com/envprobe/envprobe/probe/snapshot"
-	"github.com/envprobe/envprobe/toolchains"
 )
 
 // program is a compiler as a build would call it.
 type program struct {
 	path  string
 	flags []string
-	from  string // the variable or name that picked it
+	from  string // This is the variable or the name that picked it.
 }
 
-const compilerName = `^(?:[\w.]+(?:-[\w.]+){1,3}-)?(g\+\+|c\+\+|clang\+\+|gcc|clang)(?:-?\d+(?:\.\d+)*)?$|^(icpx|icpc|nvc\+\+|amdclang\+\+|armclang\+\+|musl-gcc)$`
-
-var launchers = []string{"ccache", "sccache", "distcc", "icecc", "buildcache", "env"}
-
-func isLauncherName(word string) bool { return slices.Contains(launchers, path.Base(word)) }
-
-// isLauncherArgument recognises what stands between env and the compiler, such as NAME=value.
-func isLauncherArgument(word string) bool { return compiled(`^(-|\w+=)`).MatchString(word) }
-
-// toolchains probes every compiler and toolkit, and says which a build would pick.
-func (in *inspector) toolchains(ctx context.Context) {
-	dirs := in.searchDirs()
-	cxx, nvcc := in.pickedCXX(), in.pickedNVCC()
-	var picked snapshot.Compiler
-	var jobs []func()
-	if cxx.path != "" {
-		jobs = append(jobs, func() { picked = in.withStandards(ctx, cxx, in.compiler(ctx, cxx)) })
-	}
-	others := in.otherCompilers(dirs, cxx)
-	spare := make([]snapshot.Compiler, len(others))
-	for i, other := range others {
-		jobs = append(jobs, func() { spare[i] = in.spareCompiler(ctx, other) })
-	}
-	nvccs := in.everyNVCC(dirs, nvcc)
-	toolkits := make([]toolkit, len(nvccs))
-	for i, found := range nvccs {
-		jobs = append(jobs, func() { toolkits[i] = in.toolkit(ctx, found) })
-	}
-	parallel(jobs...)
-
-	var all []snapshot.Compiler
-	if cxx.path == "" {
-		in.recordEach(snapshot.Missing(cxx.from), toolchains.Compiler, toolchains.Libstdcxx, toolchains.Glibc, toolchains.CXX11ABI, snapshot.Target)
-	} else {
-		picked.Picked = []toolchains.Key{toolchains.Compiler}
-		all = append(all, picked)
-		in.record(picked.Facts(toolchains.Compiler, cxx.from+in.method(" -dM -E")))
-	}
-	all = append(all, spare...)
-	in.recordCUDA(ctx, nvcc, toolkits, &all)
-	in.mutex.Lock()
-	defer in.mutex.Unlock()
-	in.result.Compilers = append(in.result.Compilers, all...)
-}
-
-// method ends a fact's origin with the command that was run, if one was.
-func (in *inspector) method(command string) string {
-	if in.Run == nil {
-		return "'s files"
-	}
-	return command
-}
-
-func (in *inspector) recordEach(fact snapshot.Fact, keys ...toolchains.Key) {
-	for _, key := range keys {
-		in.record(facts{key: fact})
-	}
-}
+const compilerName = `^(?:[\w.]+(?:-[\w.]+){1,3}-)?(g\+\+|c\+\+|clang\+\+|gcc|clang)(?:-?\d+(?:\.\d+)*)?$|` +
+	`^(icpx|icpc|nvc\+\+|amdclang\+\+|armclang\+\+|musl-gcc)$`
 
 func (in *inspector) searchDirs() []string {
 	dirs := in.Dirs(in.Env["PATH"] + ":/usr/local/bin:/usr/bin")
@@ -95,7 +34,8 @@ func (in *inspector) searchDirs() []string {
 	var distinct, seen []string
 	for _, dir := range dirs {
 		// WSL mounts Windows' PATH, which is slow to list and holds no Linux compiler.
-		if resolved, err := in.Resolve(dir); err == nil && !slices.Contains(seen, resolved) && !compiled(`^/mnt/[a-z]/`).MatchString(resolved) {
+		resolved, err := in.Resolve(dir)
+		if err == nil && !slices.Contains(seen, resolved) && !compiled(`^/mnt/[a-z]/`).MatchString(resolved) {
 			distinct, seen = append(distinct, dir), append(seen, resolved)
 		}
 	}
@@ -113,7 +53,7 @@ func words(text string) []string {
 // fromVariable reads a variable such as CXX="ccache g++ -m64".
 func (in *inspector) fromVariable(name string) (p program, isSet bool) {
 	command := words(in.Env[name])
-	if in.IsProgram(in.Env[name]) { // a path with a space
+	if in.IsProgram(in.Env[name]) { // It is a path with a space.
 		command = []string{in.Env[name]}
 	}
 	for len(command) > 1 && (isLauncherName(command[0]) || isLauncherArgument(command[0])) {
@@ -122,25 +62,11 @@ func (in *inspector) fromVariable(name string) (p program, isSet bool) {
 	if len(command) == 0 {
 		return p, false
 	}
-	p = (program{in.behindLauncher(in.onPath(command[0])), command[1:], "$" + name})
+	p = program{path: in.behindLauncher(in.onPath(command[0])), flags: command[1:], from: "$" + name}
 	if p.path == "" {
 		p.from = name + " names no program"
 	}
 	return p, true
-}
-
-// behindLauncher follows a link to ccache to the compiler of the same name that ccache would call.
-func (in *inspector) behindLauncher(found string) string {
-	isLauncher := func(file string) bool { return slices.Contains(launchers, path.Base(in.resolved(file))) }
-	if found == "" || !isLauncher(found) {
-		return found
-	}
-	for _, dir := range in.Dirs(in.Env["CCACHE_PATH"] + ":" + in.Env["PATH"]) {
-		if next := path.Join(dir, path.Base(found)); in.IsProgram(next) && !isLauncher(next) {
-			return next
-		}
-	}
-	return ""
 }
 
 func (in *inspector) pickedCXX() program {
@@ -167,29 +93,40 @@ func (in *inspector) buildFlags() []string {
 
 // otherCompilers lists each installation once, by its C++ driver where it has one.
 func (in *inspector) otherCompilers(dirs []string, picked program) []program {
-	seen := []string{in.resolved(picked.path)}
+	pickedFile := in.resolved(picked.path)
+	seen := []string{pickedFile}
 	var found []program
 	for _, dir := range dirs {
 		for _, name := range in.List(dir) {
-			if !strings.Contains(name, "c") && !strings.Contains(name, "g++") || !compiled(compilerName).MatchString(name) {
+			if !isCompilerName(name) || in.hasCXXDriver(dir, name) {
 				continue
 			}
 			file := path.Join(dir, name)
-			sibling := strings.NewReplacer("gcc", "g++", "clang++", "clang++", "clang", "clang++", "-c++", "-g++").Replace(name)
-			if name == "c++" {
-				sibling = "g++"
-			}
-			if sibling != name && in.IsProgram(path.Join(dir, sibling)) && (name != "c++" || in.sameSize(file, path.Join(dir, sibling))) {
-				continue
-			}
 			resolved := in.resolved(file)
-			isCopy := picked.path != "" && path.Dir(resolved) == path.Dir(seen[0]) && in.isAlias(resolved, seen[0])
-			if in.IsProgram(file) && !isCopy && !slices.Contains(seen, resolved) && !slices.Contains(launchers, path.Base(resolved)) {
-				seen, found = append(seen, resolved), append(found, program{path: file, flags: in.buildFlags()})
+			isCopy := picked.path != "" && path.Dir(resolved) == path.Dir(pickedFile) && in.isAlias(resolved, pickedFile)
+			if in.IsProgram(file) && !isCopy && !slices.Contains(seen, resolved) && !isLauncherName(resolved) {
+				seen = append(seen, resolved)
+				found = append(found, program{path: file, flags: in.buildFlags()})
 			}
 		}
 	}
 	return found
+}
+
+func isCompilerName(name string) bool {
+	// The cheap test spares most of a folder's names the regular expression.
+	mayBeOne := strings.Contains(name, "c") || strings.Contains(name, "g++")
+	return mayBeOne && compiled(compilerName).MatchString(name)
+}
+
+// hasCXXDriver reports whether a compiler such as gcc or c++ has its g++ beside it, which then stands for both.
+func (in *inspector) hasCXXDriver(dir, name string) bool {
+	if name == "c++" {
+		driver := path.Join(dir, "g++")
+		return in.IsProgram(driver) && in.sameSize(path.Join(dir, name), driver)
+	}
+	driver := strings.NewReplacer("gcc", "g++", "clang++", "clang++", "clang", "clang++", "-c++", "-g++").Replace(name)
+	return driver != name && in.IsProgram(path.Join(dir, driver))
 }
 
 // isAlias reports whether two files are GCC's c++ and g++, which it installs as hard links or copies.
@@ -216,9 +153,8 @@ func (in *inspector) pickedNVCC() program {
 	if p, isSet := in.fromVariable("CUDACXX"); isSet && !isClang(p) {
 		return p
 	}
-	for _, p := range []program{
-		in.cudaHomeNVCC(), {path: in.behindLauncher(in.onPath("nvcc")), from: "nvcc"}, {path: in.Find("nvcc", "/usr/local/cuda/bin"), from: "/usr/local/cuda/bin/nvcc"},
-	} {
+	inUsualPlace := program{path: in.Find("nvcc", "/usr/local/cuda/bin"), from: "/usr/local/cuda/bin/nvcc"}
+	for _, p := range []program{in.cudaHomeNVCC(), in.nvccOnPath(), inUsualPlace} {
 		if p.path != "" {
 			return p
 		}
@@ -230,16 +166,24 @@ func isClang(p program) bool { return strings.Contains(path.Base(p.path), "clang
 
 // everyNVCC puts the picked one first.
 func (in *inspector) everyNVCC(dirs []string, picked program) []program {
+	candidates := []program{picked}
+	for _, dir := range dirs {
+		candidates = append(candidates, program{path: in.Find("nvcc", dir)})
+	}
 	var found []program
-	for _, dir := range append([]string{""}, dirs...) {
-		p := picked
-		if dir != "" {
-			p = program{path: in.Find("nvcc", dir)}
+	var seen []string
+	for _, p := range candidates {
+		if p.path == "" {
+			continue
 		}
-		resolved := in.resolved(cmp.Or(p.path, "/"))
-		if p.path != "" && !slices.Contains(launchers, path.Base(resolved)) && !slices.ContainsFunc(found, func(other program) bool { return in.resolved(other.path) == resolved }) {
+		if resolved := in.resolved(p.path); !isLauncherName(resolved) && !slices.Contains(seen, resolved) {
+			seen = append(seen, resolved)
 			found = append(found, p)
 		}
 	}
 	return found
+}
+
+func (in *inspector) nvccOnPath() program {
+	return program{path: in.behindLauncher(in.onPath("nvcc")), from: "nvcc"}
 }

@@ -33,9 +33,9 @@ func (in *inspector) gpu(ctx context.Context, smi smiReport, module snapshot.Fac
 	if len(visible) == 0 {
 		in.note("CUDA_VISIBLE_DEVICES hides every GPU, so none is judged")
 	}
-	fact := snapshot.Found(gpus[0].Name, from)
-	fact.Details = gpulist.Describe(gpus, visible)
-	return fact
+	answer := snapshot.Found(gpus[0].Name, from)
+	answer.Details = gpulist.Describe(gpus, visible)
+	return answer
 }
 
 // visibleGPUs applies CUDA_VISIBLE_DEVICES. Where it cannot tell which GPUs that names, it returns all.

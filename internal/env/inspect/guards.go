@@ -12,14 +12,19 @@ func readLimits(details map[string]string, guards, math string) {
 	limit := func(macro, complaint string) string {
 		// The last guard is the general one: vendors' forks of clang come before it.
 		before := guards[:max(strings.LastIndex(guards, "#error -- unsupported "+complaint), 0)]
-		match := compiled(macro + `\s*(>=?)\s*(\d+)`).FindStringSubmatch(before[max(strings.LastIndex(before, "#if"), 0):])
+		condition := before[max(strings.LastIndex(before, "#if"), 0):]
+		match := compiled(macro + `\s*(>=?)\s*(\d+)`).FindStringSubmatch(condition)
 		if match == nil {
 			return unlimited
 		}
-		n, _ := strconv.Atoi(match[2])
-		return strconv.Itoa(n + 1 - len(match[1]))
+		newest, _ := strconv.Atoi(match[2])
+		if match[1] == ">=" {
+			newest--
+		}
+		return strconv.Itoa(newest)
 	}
-	details["gcc_max"], details["clang_max"] = limit("__GNUC__", "GNU version"), limit("__clang_major__", "clang version")
+	details["gcc_max"] = limit("__GNUC__", "GNU version")
+	details["clang_max"] = limit("__clang_major__", "clang version")
 	for _, function := range []string{"cospi", "rsqrt"} {
 		if math != "" {
 			details[function+"_noexcept"] = strconv.FormatBool(!isDeclaredBare(math, function))

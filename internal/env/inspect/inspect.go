@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,20 +15,20 @@ import (
 
 	"github.com/envprobe/envprobe/internal/env/machine"
 	"github.com/envprobe/envprobe/probe/snapshot"
-	"github.com/envprobe/envprobe/toolchains"
 )
 
 // Depth says how much to find out.
 type Depth uint8
 
-// The depths.
+// The depths. Each one includes those before it.
 const (
-	Everything Depth = iota
-	Toolchains       // compilers and toolkits alone, without nvcc's defines: enough to say what can be built
-	Hardware         // Toolchains, and the driver and GPU
+	// Toolchains finds compilers and toolkits, without nvcc's defines. That is enough to say what can be built.
+	Toolchains Depth = iota
+	// Hardware adds the driver and the GPU.
+	Hardware
+	// Everything adds the libraries and the defines.
+	Everything
 )
-
-type facts = map[toolchains.Key]snapshot.Fact
 
 type inspector struct {
 	*machine.Machine
@@ -44,39 +43,39 @@ type inspector struct {
 
 // Machine runs the probes in parallel. The result may hold secrets and user names until it is scrubbed.
 func Machine(ctx context.Context, m *machine.Machine, depth Depth) *snapshot.Snapshot {
-	in := &inspector{Machine: m, depth: depth, result: snapshot.New(snapshot.Machine), answered: map[string]func() (machine.Output, error){}}
-	in.packages = sync.OnceValue(in.readPackages)
-	in.ldCache = sync.OnceValue(func() string { return m.Text("/etc/ld.so.cache") })
-	if m.Run == nil {
-		in.result.Kind = snapshot.Image
-	}
-	probes := []func(context.Context){in.system, in.toolchains, in.variables}
-	switch {
-	case m.OS == "windows":
-		probes = probes[:1]
-	case depth == Hardware:
-		probes = append(probes, in.driver)
-	case depth == Everything:
-		probes = append(probes, in.driver, in.cmake, in.libraries)
-	}
-	var jobs []func()
-	for _, probe := range probes {
-		jobs = append(jobs, func() { probe(ctx) })
+	in := newInspector(m, depth)
+	found := make([]facts, len(probes))
+	jobs := make([]func(), len(probes))
+	for i, p := range probes {
+		jobs[i] = func() { found[i] = p.run(ctx, in) }
 	}
 	parallel(jobs...)
-	for _, key := range []toolchains.Key{toolchains.Compiler, toolchains.CUDA, toolchains.Driver, toolchains.GPU, toolchains.RunGlibc, toolchains.Python} {
-		if _, ok := in.result.Facts[key]; !ok && depth == Everything {
-			in.result.Facts[key] = snapshot.Unseen("envprobe cannot probe this on " + m.OS)
-		}
+	for _, ofOneProbe := range found {
+		maps.Copy(in.result.Facts, ofOneProbe)
 	}
 	slices.Sort(in.result.Notes)
 	return in.result
 }
 
-func (in *inspector) record(found facts) {
+func newInspector(m *machine.Machine, depth Depth) *inspector {
+	in := &inspector{
+		Machine:  m,
+		depth:    depth,
+		result:   snapshot.New(snapshot.Machine),
+		answered: map[string]func() (machine.Output, error){},
+	}
+	in.packages = sync.OnceValue(in.readPackages)
+	in.ldCache = sync.OnceValue(func() string { return m.Text("/etc/ld.so.cache") })
+	if m.Run == nil {
+		in.result.Kind = snapshot.Image
+	}
+	return in
+}
+
+func (in *inspector) addCompilers(compilers []snapshot.Compiler) {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	maps.Copy(in.result.Facts, found)
+	in.result.Compilers = append(in.result.Compilers, compilers...)
 }
 
 func (in *inspector) note(format string, args ...any) {
@@ -113,27 +112,10 @@ func (in *inspector) resolved(name string) string {
 func parallel(jobs ...func()) {
 	var group errgroup.Group
 	for _, job := range jobs {
-		group.Go(func() error { job(); return nil })
+		group.Go(func() error {
+			job()
+			return nil
+		})
 	}
-	_ = group.Wait() // a probe's failure is a fact, not an error
-}
-
-var patterns sync.Map // text -> *regexp.Regexp
-
-// compiled returns a pattern, compiling it on first use so that start-up pays for none.
-func compiled(pattern string) *regexp.Regexp {
-	if re, ok := patterns.Load(pattern); ok {
-		return re.(*regexp.Regexp)
-	}
-	re := regexp.MustCompile(pattern)
-	patterns.Store(pattern, re)
-	return re
-}
-
-// capture returns the pattern's first group in text, or "".
-func capture(pattern, text string) string {
-	if match := compiled(pattern).FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
+	_ = group.Wait() // A probe's failure is a fact, not an error.
 }

@@ -1,4 +1,4 @@
-package inspect_test
+package inspect
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/envprobe/envprobe/internal/env/inspect"
 	"github.com/envprobe/envprobe/internal/env/machine"
+	"github.com/envprobe/envprobe/probe/snapshot"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -32,6 +32,12 @@ func recorded(t *testing.T, archive *txtar.Archive) (m *machine.Machine, want st
 			m.Env = machine.Environ(strings.Split(string(file.Data), "\n"))
 		case strings.HasPrefix(name, "$ "):
 			runs = append(runs, file)
+		case strings.HasSuffix(name, " (quoted)"):
+			content, err := strconv.Unquote(strings.TrimSpace(string(file.Data)))
+			if err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			root[strings.TrimSuffix(name[1:], " (quoted)")] = &fstest.MapFile{Data: []byte(content), Mode: 0o755}
 		case isLink:
 			root[name[1:]] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
 		default:
@@ -58,8 +64,9 @@ func recorded(t *testing.T, archive *txtar.Archive) (m *machine.Machine, want st
 	return m, want
 }
 
-func TestRecordedMachines(t *testing.T) {
-	files, _ := filepath.Glob("../../../fixtures/machines/*.txtar")
+// forEachMachine runs a subtest for each archive in a folder of fixtures/machines.
+func forEachMachine(t *testing.T, folder string, check func(t *testing.T, m *machine.Machine, want string)) {
+	files, _ := filepath.Glob(filepath.Join("../../../fixtures/machines", folder, "*.txtar"))
 	if len(files) == 0 {
 		t.Fatal("no machines")
 	}
@@ -70,26 +77,37 @@ func TestRecordedMachines(t *testing.T) {
 				t.Fatal(err)
 			}
 			m, want := recorded(t, archive)
-			s := inspect.Machine(t.Context(), m, inspect.Everything)
-			got := []string{""}
-			for _, key := range s.Keys() {
-				got = append(got, strings.TrimSpace(string(key)+" "+string(s.Facts[key].State)+" "+s.Facts[key].Value))
-			}
-			for _, c := range s.Compilers {
-				got = append(got, "found "+c.Name())
-			}
-			judged := toolchains.Builtin().Judge(s.Cell())
-			for _, f := range judged.Findings {
-				got = append(got, f.Severity.String()+" "+f.Rule.ID)
-			}
-			all := strings.Join(append(got, "verdict "+judged.Verdict.String(), ""), "\n")
-			for line := range strings.Lines(want) {
-				if !strings.Contains(all, "\n"+line) {
-					t.Errorf("no %q in:%s", line, all)
-				}
-			}
+			check(t, m, want)
 		})
 	}
+}
+
+// checkWanted fails for each line of an archive's "want" that the snapshot does not bear out.
+func checkWanted(t *testing.T, s *snapshot.Snapshot, want string) {
+	t.Helper()
+	got := []string{""}
+	for _, key := range s.Keys() {
+		got = append(got, strings.TrimSpace(string(key)+" "+string(s.Facts[key].State)+" "+s.Facts[key].Value))
+	}
+	for _, c := range s.Compilers {
+		got = append(got, "found "+c.Name())
+	}
+	judged := toolchains.Builtin().Judge(s.Cell())
+	for _, f := range judged.Findings {
+		got = append(got, f.Severity.String()+" "+f.Rule.ID)
+	}
+	all := strings.Join(append(got, "verdict "+judged.Verdict.String(), ""), "\n")
+	for line := range strings.Lines(want) {
+		if !strings.Contains(all, "\n"+line) {
+			t.Errorf("no %q in:%s", line, all)
+		}
+	}
+}
+
+func TestRecordedMachines(t *testing.T) {
+	forEachMachine(t, ".", func(t *testing.T, m *machine.Machine, want string) {
+		checkWanted(t, Machine(t.Context(), m, Everything), want)
+	})
 }
 
 func FuzzFiles(f *testing.F) {
@@ -97,8 +115,10 @@ func FuzzFiles(f *testing.F) {
 	f.Add("#if __GNUC__ > 13\n#error -- unsupported GNU version\n#define A(x\nID=\"x\"\nGLIBCXX_3.4.9\x00")
 	f.Fuzz(func(t *testing.T, content string) {
 		root := fstest.MapFS{}
-		for name := range strings.FieldsSeq(`etc/ld.so.cache etc/os-release bin/sh usr/bin/nvcc usr/bin/g++ usr/include/crt/host_config.h usr/include/crt/math_functions.h
-			usr/version.json var/lib/dpkg/status usr/lib/libstdc++.so.6 usr/lib/gcc/x/12/crtbegin.o usr/include/features.h proc/driver/nvidia/version usr/bin/nvidia-smi`) {
+		for name := range strings.FieldsSeq(`etc/ld.so.cache etc/os-release bin/sh usr/bin/nvcc usr/bin/g++
+			usr/include/crt/host_config.h usr/include/crt/math_functions.h
+			usr/version.json var/lib/dpkg/status usr/lib/libstdc++.so.6
+			usr/lib/gcc/x/12/crtbegin.o usr/include/features.h proc/driver/nvidia/version usr/bin/nvidia-smi`) {
 			root[name] = &fstest.MapFile{Data: []byte(content), Mode: 0o755}
 		}
 		echo := func(context.Context, []string, string) (machine.Output, error) {
@@ -106,7 +126,7 @@ func FuzzFiles(f *testing.F) {
 		}
 		for _, run := range []machine.Runner{nil, echo} {
 			m := &machine.Machine{Root: root, OS: "linux", Env: map[string]string{"PATH": "/usr/bin"}, Run: run}
-			if s := inspect.Machine(t.Context(), m, inspect.Everything); s.Facts[toolchains.CUDA].State == "" {
+			if s := Machine(t.Context(), m, Everything); s.Facts[toolchains.CUDA].State == "" {
 				t.Error("the cuda fact has no state")
 			}
 		}

@@ -8,7 +8,8 @@ import (
 // readPackages returns the installed packages of dpkg or apk, with their versions.
 func (in *inspector) readPackages() map[string]string {
 	versions := map[string]string{}
-	for record := range strings.SplitSeq(in.Text("/var/lib/dpkg/status")+"\n\n"+in.Text("/lib/apk/db/installed"), "\n\n") {
+	databases := in.Text("/var/lib/dpkg/status") + "\n\n" + in.Text("/lib/apk/db/installed")
+	for record := range strings.SplitSeq(databases, "\n\n") {
 		fields := map[string]string{}
 		for line := range strings.Lines(record) {
 			name, value, _ := strings.Cut(line, ":")

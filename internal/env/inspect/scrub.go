@@ -10,7 +10,16 @@ import (
 	"github.com/envprobe/envprobe/probe/snapshot"
 )
 
-var flagVariables = []string{"CXX", "CPPFLAGS", "CXXFLAGS", "CUDACXX", "CUDAHOSTCXX", "CUDAFLAGS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}
+var flagVariables = []string{
+	"CXX",
+	"CPPFLAGS",
+	"CXXFLAGS",
+	"CUDACXX",
+	"CUDAHOSTCXX",
+	"CUDAFLAGS",
+	"NVCC_PREPEND_FLAGS",
+	"NVCC_APPEND_FLAGS",
+}
 
 // Scrub hides the values of the user's -D flags, what a failing program repeated
 // of the environment, the home directory, and the names given (user and host).
@@ -43,18 +52,25 @@ func Scrub(s *snapshot.Snapshot, m *machine.Machine, names ...string) {
 	for i := range s.Compilers {
 		c := &s.Compilers[i]
 		c.Path, c.Host, c.Problem = anonymous(c.Path), anonymous(c.Host), redacted(c.Problem)
-		for name, value := range c.Defines {
-			bare, _, _ := strings.Cut(name, "(")
-			_, isGiven := given[bare]
-			// A wrapper script can pass on a variable's value under a name that we never see.
-			isRelayed := !strings.HasPrefix(name, "_") && slices.ContainsFunc(secrets, func(hidden string) bool { return len(hidden) >= 8 && strings.Contains(value, hidden) })
-			if (isGiven || isRelayed) && !snapshot.IsABIMacro(name) {
-				c.Defines[name] = secret.Hash(value)
-			}
-		}
+		hideDefines(c.Defines, given, secrets)
 	}
 	for i, note := range s.Notes {
 		s.Notes[i] = anonymous(note)
+	}
+}
+
+// hideDefines hashes the values that came from the user, except those that decide the ABI.
+func hideDefines(defines, given map[string]string, secrets []string) {
+	for name, value := range defines {
+		bare, _, _ := strings.Cut(name, "(")
+		_, isGiven := given[bare]
+		// A wrapper script can pass on a variable's value under a name that we never see.
+		isRelayed := !strings.HasPrefix(name, "_") && slices.ContainsFunc(secrets, func(hidden string) bool {
+			return len(hidden) >= 8 && strings.Contains(value, hidden)
+		})
+		if (isGiven || isRelayed) && !snapshot.IsABIMacro(name) {
+			defines[name] = secret.Hash(value)
+		}
 	}
 }
 
@@ -70,9 +86,11 @@ func userDefines(m *machine.Machine) map[string]string {
 		}
 	}
 	given := map[string]string{}
-	for _, match := range compiled(`(?:-D|--define-macro)[\x00=]?([^\x00]+)`).FindAllStringSubmatch(strings.Join(flags, "\x00"), -1) {
+	defineFlag := compiled(`(?:-D|--define-macro)[\x00=]?([^\x00]+)`)
+	definition := compiled(`(?:^|[, ](?:-D)?)(\w+)(?:\([^)]*\))?=([^, ]*)`)
+	for _, match := range defineFlag.FindAllStringSubmatch(strings.Join(flags, "\x00"), -1) {
 		// One flag can hold several: -Wp,-DA=1,-DB=2 and nvcc's -DA=1,B=2.
-		for _, pair := range compiled(`(?:^|[, ](?:-D)?)(\w+)(?:\([^)]*\))?=([^, ]*)`).FindAllStringSubmatch(match[1], -1) {
+		for _, pair := range definition.FindAllStringSubmatch(match[1], -1) {
 			given[pair[1]] = pair[2]
 		}
 	}
@@ -87,7 +105,8 @@ func withoutNames(text, home string, names []string) string {
 	parts := strings.Split(text, "/")
 	for i := 1; i < len(parts)-1; i++ {
 		// "root" is also a folder of Red Hat's toolsets, and names nobody.
-		if parts[i] != "" && parts[i] != "root" && (slices.Contains(names, parts[i]) || parts[i-1] == "home" || parts[i-1] == "Users") {
+		isPersonal := slices.Contains(names, parts[i]) || parts[i-1] == "home" || parts[i-1] == "Users"
+		if isPersonal && parts[i] != "" && parts[i] != "root" {
 			parts[i] = "_"
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/envprobe/envprobe/toolchains"
 )
 
-// libraryProbe brings in the library's feature-test macros. Before <version> they were spread over all headers.
-const libraryProbe = `#include <limits.h>
+// librarySource brings in the library's feature-test macros. Before <version> they were spread over all headers.
+const librarySource = `#include <limits.h>
 #ifdef __has_include
 #if __has_include(<version>)
 #include <version>
@@ -32,7 +32,8 @@ func (in *inspector) withStandards(ctx context.Context, p program, c snapshot.Co
 	}
 	flags := harmless(p.flags)
 	dump := func(flags ...string) macros.Set {
-		output, err := in.ask(ctx, libraryProbe, slices.Concat([]string{c.Path}, flags, []string{"-dM", "-E", "-x", "c++", "-"})...)
+		argv := slices.Concat([]string{c.Path}, flags, []string{"-dM", "-E", "-x", "c++", "-"})
+		output, err := in.ask(ctx, librarySource, argv...)
 		if err != nil {
 			return nil
 		}
@@ -41,7 +42,7 @@ func (in *inspector) withStandards(ctx context.Context, p program, c snapshot.Co
 	years := slices.Sorted(maps.Keys(draftNames))
 	dumps := make([]macros.Set, len(years))
 	var usual macros.Set
-	// Three at a time, so that a machine with many compilers does not time out under our own load.
+	// Only three run at a time, so that a machine with many compilers does not time out under our own load.
 	everyOther := func(first int) func() {
 		return func() {
 			for i := first; i < len(years); i += 2 {

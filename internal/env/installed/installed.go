@@ -23,7 +23,7 @@ func New(s *snapshot.Snapshot, knowledge *toolchains.Knowledge) *Inventory {
 }
 
 func (in *Inventory) read(key toolchains.Key, text string) toolchains.Value {
-	value, _ := in.knowledge.Read(key, text) // what cannot be read matches nothing
+	value, _ := in.knowledge.Read(key, text) // What cannot be read matches nothing.
 	return value
 }
 
@@ -40,14 +40,15 @@ func (in *Inventory) Admits(fact *toolchains.Fact, have string) bool {
 		switch wanted.Name {
 		case "linux":
 			return had.Detail("kind") == "linux" || !had.Known
-		case "manylinux": // a policy, which its image's glibc meets
+		case "manylinux": // This is a policy, which its image's glibc meets.
 			return wanted.Detail("glibc") == had.Detail("glibc")
 		}
 	case toolchains.GPU:
 		if !wanted.Known && strings.Contains(had.Text, wanted.Text) {
 			return true
 		}
-		if wanted.Known && had.Known && !strings.HasPrefix(wanted.Text, "sm_") && wanted.Detail("class") != had.Detail("class") {
+		namesAProduct := wanted.Known && !strings.HasPrefix(wanted.Text, "sm_")
+		if namesAProduct && had.Known && wanted.Detail("class") != had.Detail("class") {
 			return false
 		}
 	}
@@ -58,7 +59,8 @@ func (in *Inventory) Admits(fact *toolchains.Fact, have string) bool {
 func (in *Inventory) FindGPU(fact *toolchains.Fact) (gpulist.GPU, bool) {
 	for _, gpu := range in.visibleGPUs() {
 		isUnnamed := !in.read(toolchains.GPU, gpu.Name).Known && gpu.Capability != ""
-		if in.Admits(fact, gpu.Name) && (!isUnnamed || !in.read(fact.Key, fact.Value).Known) || isUnnamed && in.Admits(fact, gpu.Capability) {
+		matchesByName := in.Admits(fact, gpu.Name) && (!isUnnamed || !in.read(fact.Key, fact.Value).Known)
+		if matchesByName || isUnnamed && in.Admits(fact, gpu.Capability) {
 			return gpu, true
 		}
 	}
@@ -77,9 +79,12 @@ func (in *Inventory) Matching(fact *toolchains.Fact) []*snapshot.Compiler {
 	var found []*snapshot.Compiler
 	for i := range in.Compilers {
 		c := &in.Compilers[i]
-		if name := nameFor(fact.Key, c); name == "" || !in.Admits(fact, name) || c.Version == "" && in.read(fact.Key, fact.Value).Version != "" {
+		name := nameFor(fact.Key, c)
+		lacksWantedVersion := c.Version == "" && in.read(fact.Key, fact.Value).Version != ""
+		if name == "" || lacksWantedVersion || !in.Admits(fact, name) {
 			continue
-		} else if slices.Contains(c.Picked, fact.Key) {
+		}
+		if slices.Contains(c.Picked, fact.Key) {
 			found = slices.Insert(found, 0, c)
 		} else {
 			found = append(found, c)
@@ -96,6 +101,7 @@ func (in *Inventory) Find(fact *toolchains.Fact) *snapshot.Compiler {
 	return nil
 }
 
+// nameFor spells a compiler as the fact of a role would. It returns "" if the compiler cannot have that role.
 func nameFor(role toolchains.Key, c *snapshot.Compiler) string {
 	switch isToolkit := c.Family == "nvcc"; {
 	case isToolkit != (role == toolchains.CUDA):

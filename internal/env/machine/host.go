@@ -62,9 +62,11 @@ func (m *Machine) run(ctx context.Context, argv []string, stdin string) (Output,
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	if cause := context.Cause(ctx); errors.Is(cause, errTooMuch) {
 		return Output{}, cause
-	} else if start, ok := errors.AsType[*fs.PathError](err); ok {
+	}
+	if start, ok := errors.AsType[*fs.PathError](err); ok {
 		return Output{}, fmt.Errorf("it could not be started: %w", start.Err)
-	} else if err != nil && !exited {
+	}
+	if err != nil && !exited {
 		return Output{}, err
 	}
 	output := Output{Stdout: stdout.text(), Stderr: stderr.text()}

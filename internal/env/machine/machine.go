@@ -14,12 +14,12 @@ import (
 
 // Machine is a real machine, a recorded one, or an image. Its paths are absolute, with slashes.
 type Machine struct {
-	Root fs.FS // must implement fs.ReadLinkFS
+	Root fs.FS // It must implement fs.ReadLinkFS.
 	Env  map[string]string
 	Dir  string
-	OS   string // as in runtime.GOOS
-	CPU  string // empty if only the files can tell
-	Run  Runner // nil where nothing may be run
+	OS   string // It is spelt as in runtime.GOOS.
+	CPU  string // It is empty if only the files can tell.
+	Run  Runner // It is nil where nothing may be run.
 }
 
 // Runner runs a program. A program that ran and failed gives both its output and an error.
@@ -150,7 +150,10 @@ func (m *Machine) Glob(dir, pattern string) []string {
 		for _, match := range matches {
 			names := []string{part}
 			if strings.ContainsAny(part, "*?[") {
-				names = slices.DeleteFunc(m.List(match), func(name string) bool { ok, _ := path.Match(part, name); return !ok })
+				names = slices.DeleteFunc(m.List(match), func(name string) bool {
+					ok, _ := path.Match(part, name)
+					return !ok
+				})
 			}
 			for _, name := range names {
 				next = append(next, path.Join(match, name))
@@ -175,8 +178,8 @@ func (m *Machine) Dirs(list string) []string {
 // Find returns the program that a shell would run for name, given the search path, or "".
 func (m *Machine) Find(name, searchPath string) string {
 	if strings.Contains(name, "/") {
-		name, searchPath = path.Base(name), name[:strings.LastIndex(name, "/")+1]
-		if candidate := m.Abs(searchPath + name); m.IsProgram(candidate) {
+		dir, _ := path.Split(name)
+		if candidate := m.Abs(dir + path.Base(name)); m.IsProgram(candidate) {
 			return candidate
 		}
 		return ""

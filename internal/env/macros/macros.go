@@ -15,12 +15,14 @@ type Set map[string]string
 func Parse(text string) Set {
 	set := Set{}
 	for line := range strings.Lines(text) {
-		rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t"), "#")
-		if rest, isDefine := strings.CutPrefix(strings.TrimLeft(rest, " \t"), "define"); ok && isDefine {
-			name, value := Split(rest)
-			if _, seen := set[name]; !seen && name != "" {
-				set[name] = value
-			}
+		directive, isDirective := strings.CutPrefix(strings.TrimLeft(line, " \t"), "#")
+		definition, isDefine := strings.CutPrefix(strings.TrimLeft(directive, " \t"), "define")
+		if !isDirective || !isDefine {
+			continue
+		}
+		name, value := Split(definition)
+		if _, seen := set[name]; !seen && name != "" {
+			set[name] = value
 		}
 	}
 	return set
@@ -112,6 +114,12 @@ func intelVersion(marker, update string) string {
 	return strings.Join(texts, ".")
 }
 
+// standards gives the value of __cplusplus in each finished standard. A draft has a smaller one.
+var standards = []struct {
+	year string
+	date int
+}{{"98", 199711}, {"11", 201103}, {"14", 201402}, {"17", 201703}, {"20", 202002}, {"23", 202302}}
+
 // Std returns the C++ standard in force, as a flag would spell it, or "".
 func (s Set) Std() string {
 	date, err := strconv.Atoi(strings.TrimSuffix(s["__cplusplus"], "L"))
@@ -122,9 +130,9 @@ func (s Set) Std() string {
 	if _, strict := s["__STRICT_ANSI__"]; strict {
 		dialect = "c++"
 	}
-	for i, last := range []int{199711, 201103, 201402, 201703, 202002, 202302} {
-		if date <= last {
-			return dialect + []string{"98", "11", "14", "17", "20", "23"}[i]
+	for _, standard := range standards {
+		if date <= standard.date {
+			return dialect + standard.year
 		}
 	}
 	return dialect + "26"
