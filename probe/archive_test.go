@@ -53,10 +53,11 @@ func archivesOf(t *testing.T, entries ...string) []string {
 }
 
 const (
-	cuda121, cuda124 = "Cuda compilation tools, release 12.1, V12.1.105\n", "Cuda compilation tools, release 12.4, V12.4.131\n"
-	gcc13, gcc14     = "g++ (GCC) 13.2.0\n", "g++ (GCC) 14.2.0\n"
-	glibc            = "ldd (GNU libc) 2.34\n"
-	tooNew           = "host_config.h:143:2: error: #error -- unsupported GNU version! " +
+	cuda121      = "Cuda compilation tools, release 12.1, V12.1.105\n"
+	cuda124      = "Cuda compilation tools, release 12.4, V12.4.131\n"
+	gcc13, gcc14 = "g++ (GCC) 13.2.0\n", "g++ (GCC) 14.2.0\n"
+	glibc        = "ldd (GNU libc) 2.34\n"
+	tooNew       = "host_config.h:143:2: error: #error -- unsupported GNU version! " +
 		"gcc versions later than 12 are not supported!\n"
 )
 
@@ -78,10 +79,22 @@ func TestTheJobsOfAnArchiveStayApart(t *testing.T) {
 		{"no such job", twoJobs, ":other", "it holds no other; its jobs are new; old", "", false},
 		{"half each", []string{"a.log=" + cuda124, "b.log=" + gcc14}, "", "different environments", "", false},
 		{"one title twice", []string{"0_b.txt=" + cuda124, "1_b.txt=" + gcc14}, "", "different environments", "", false},
-		{"a run in a folder", []string{"run/0_a.txt=" + cuda124, "run/1_b.txt=" + gcc14}, "", "different environments", "", false},
-		{"joined on request", []string{"a.log=" + glibc, "b.log=" + gcc13}, ":.", "compiler=gcc 13.2.0; run_glibc=2.34", "b.log", false},
-		{"one build", []string{"lint.log=" + glibc, "empty.log=", "b.log=" + gcc13}, "", "compiler=gcc 13.2.0", "b.log", true},
-		{"equal jobs", []string{"a.log=" + gcc13, "b.log=" + gcc13 + glibc}, "", "compiler=gcc 13.2.0; run_glibc=2.34", "b.log", true},
+		{
+			"a run in a folder", []string{"run/0_a.txt=" + cuda124, "run/1_b.txt=" + gcc14},
+			"", "different environments", "", false,
+		},
+		{
+			"joined on request", []string{"a.log=" + glibc, "b.log=" + gcc13},
+			":.", "compiler=gcc 13.2.0; run_glibc=2.34", "b.log", false,
+		},
+		{
+			"one build", []string{"lint.log=" + glibc, "empty.log=", "b.log=" + gcc13},
+			"", "compiler=gcc 13.2.0", "b.log", true,
+		},
+		{
+			"equal jobs", []string{"a.log=" + gcc13, "b.log=" + gcc13 + glibc},
+			"", "compiler=gcc 13.2.0; run_glibc=2.34", "b.log", true,
+		},
 		{"steps in order", []string{"j/10_b.txt=" + gcc14, "j/2_a.txt=" + cuda124 + gcc13},
 			"", "cuda=12.4.131; compiler=gcc 14.2.0", "j/10_b", false},
 		{"one file", []string{"b.log=" + gcc13}, "", "compiler=gcc 13.2.0", "b.log, line 1,", false},
@@ -95,7 +108,9 @@ func TestTheJobsOfAnArchiveStayApart(t *testing.T) {
 				}
 			case err != nil:
 				t.Errorf("%s: %v", c.name, err)
-			case summary(s) != c.want || !strings.HasPrefix(s.Facts[toolchains.Compiler].From, c.from) || (len(s.Notes) > 0) != c.isNoted:
+			case summary(s) != c.want,
+				!strings.HasPrefix(s.Facts[toolchains.Compiler].From, c.from),
+				(len(s.Notes) > 0) != c.isNoted:
 				t.Errorf("%s: got %s from %q, notes %q", c.name, summary(s), s.Facts[toolchains.Compiler].From, s.Notes)
 			}
 		}
@@ -125,7 +140,8 @@ func TestAZipOfOneSnapshotOrImageIsThat(t *testing.T) {
 		`s.json={"schema": 1, "kind": "log", "facts": {"os": {"state": "present", "value": "debian 12"}}}`: "debian 12",
 		"root.tar=" + string(tarOf("etc/os-release=ID=debian\nVERSION_ID=11")):                             "debian 11",
 	} {
-		if got := must(probe.Open(t.Context(), archivesOf(t, entry)[0], probe.Options{})).Facts[toolchains.OS].Value; got != want {
+		s := must(probe.Open(t.Context(), archivesOf(t, entry)[0], probe.Options{}))
+		if got := s.Facts[toolchains.OS].Value; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -154,7 +154,8 @@ func TestRealLogs(t *testing.T) {
 			t.Error(err)
 		case summary(s) != want:
 			t.Errorf("%s:\n got %s\nwant %s", name, summary(s), want)
-		case strings.Contains(name, "fbgemm") && (len(s.Compilers) != 2 || s.Picked(toolchains.Compiler).Defines["__cplusplus"] != "201703L"):
+		case strings.Contains(name, "fbgemm") &&
+			(len(s.Compilers) != 2 || s.Picked(toolchains.Compiler).Defines["__cplusplus"] != "201703L"):
 			t.Errorf("%s: %d compilers, or not gcc's C++ defines", name, len(s.Compilers))
 		case strings.Contains(name, "cufft") && s.Packages["CUDA_Driver_jll"].Value != "13.3.0+0":
 			t.Errorf("%s: %v", name, s.Packages)
@@ -215,7 +216,7 @@ func TestExplainNamesTheRuleOfEveryRecordedFailure(t *testing.T) {
 		log := identification(c.Cell())
 		for _, text := range []string{log + c.Error, log + wrapped(c.Error)} {
 			causes, err := buildlog.Explain("log", strings.NewReader(text), toolchains.Builtin())
-			if err != nil || len(causes) != 1 || !slices.Contains(rules, causes[0].Rule.ID) {
+			if err != nil || len(causes) != 1 || !strings.Contains(kind, causes[0].Rule.ID) {
 				t.Errorf("%s\n%s: want one of %v, got %d causes, %v", c, c.Error, rules, len(causes), err)
 				break
 			}

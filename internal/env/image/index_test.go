@@ -58,12 +58,12 @@ func contents(folder *node, prefix string) (entries []string) {
 
 func TestTheIndexMergesLayersAndHoldsOnlyWhatItIsToldTo(t *testing.T) {
 	for name, c := range map[string]struct{ lower, upper, want []string }{
-		"kept in part":                      {[]string{"a/x.h=long", "a/y.c=long"}, nil, []string{"a/x.h=lo"}},
-		"replaced":                          {[]string{"x.h=1"}, []string{"x.h=2"}, []string{"x.h=2"}},
-		"whiteout":                          {[]string{"x.h=1", "y.h=1"}, []string{".wh.x.h="}, []string{"y.h=1"}},
-		"opaque folder":                     {[]string{"a/x.h=1"}, []string{"a/y.h=2", "a/.wh..wh..opq="}, []string{"a/y.h=2"}},
-		"hidden by a file that is not kept": {[]string{"a -> x.h"}, []string{"a=text"}, nil},
-		"written through a link":            {[]string{"b/x.h=1", "a -> b"}, []string{"a/x.h=2"}, []string{"a=b", "b/x.h=2"}},
+		"kept in part":             {[]string{"a/x.h=long", "a/y.c=long"}, nil, []string{"a/x.h=lo"}},
+		"replaced":                 {[]string{"x.h=1"}, []string{"x.h=2"}, []string{"x.h=2"}},
+		"whiteout":                 {[]string{"x.h=1", "y.h=1"}, []string{".wh.x.h="}, []string{"y.h=1"}},
+		"opaque folder":            {[]string{"a/x.h=1"}, []string{"a/y.h=2", "a/.wh..wh..opq="}, []string{"a/y.h=2"}},
+		"hidden by a dropped file": {[]string{"a -> x.h"}, []string{"a=text"}, nil},
+		"written through a link":   {[]string{"b/x.h=1", "a -> b"}, []string{"a/x.h=2"}, []string{"a=b", "b/x.h=2"}},
 	} {
 		x := &index{root: newFolder(""), keep: keepHeaders}
 		if err := errors.Join(x.add(layerOf(t, c.lower)), x.add(layerOf(t, c.upper))); err != nil {

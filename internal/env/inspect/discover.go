@@ -25,7 +25,8 @@ func (in *inspector) searchDirs() []string {
 			dirs = append(dirs, path.Join(in.Abs(prefix), "bin"))
 		}
 	}
-	for _, pattern := range []string{"usr/local/cuda*/bin", "opt/cuda*/bin", "usr/lib/llvm-*/bin", "opt/rh/*/root/usr/bin"} {
+	usualPlaces := []string{"usr/local/cuda*/bin", "opt/cuda*/bin", "usr/lib/llvm-*/bin", "opt/rh/*/root/usr/bin"}
+	for _, pattern := range usualPlaces {
 		dirs = append(dirs, in.Glob("/", pattern)...)
 	}
 	for _, site := range in.siteDirs(in.pythonPath()) {

@@ -41,7 +41,9 @@ func TestResolveStaysInsideTheRoot(t *testing.T) {
 }
 
 func TestFindTakesWhatAShellWould(t *testing.T) {
-	for name, want := range map[string]string{"gcc": "/usr/bin/gcc", "./bin/gcc": "/usr/bin/gcc", "/opt/gcc": "", "cc": ""} {
+	for name, want := range map[string]string{
+		"gcc": "/usr/bin/gcc", "./bin/gcc": "/usr/bin/gcc", "/opt/gcc": "", "cc": "",
+	} {
 		if got := sample().Find(name, "/opt::/usr/bin"); got != want {
 			t.Errorf("%s gives %q, want %q", name, got, want)
 		}
