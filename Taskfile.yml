@@ -30,7 +30,7 @@ tasks:
 
   docs:
     desc: Rewrite the generated pages, and the outputs that the docs and tests show
-    cmd: ENVPROBE_TEST_UPDATE=1 go test -count=1 ./cmd/envprobe ./internal/render
+    cmd: ENVPROBE_TEST_UPDATE=1 go test -count=1 ./cmd/envprobe ./internal/render ./schemas
 
   fuzz:
     desc: Fuzz each parser for FUZZTIME

@@ -140,12 +140,17 @@ func (d *declarations) declare(owner *doc.Node, field doc.Field, isTop bool) err
 		return nil
 	case isEnvKey(key):
 		d.matrix.envNodes = append(d.matrix.envNodes, node)
-	case !isTop || d.isCarriedKey(field.Key):
-		// Under a fact's key, the judge would take an own axis for that fact.
+	case !isTop:
 		return nil
+	}
+	var details map[string]string
+	if d.isCarriedKey(field.Key) {
+		key, _ = toolchains.ParseKey(field.Key)
+		details = fact.OwnAxis.AddedTo(nil)
 	}
 	d.facts[owner] = append(d.facts[owner], &toolchains.Fact{
 		Key:      key,
+		Details:  details,
 		Value:    node.Joined(),
 		Basis:    toolchains.Declared,
 		From:     "matrix." + field.Key,

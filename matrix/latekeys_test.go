@@ -6,6 +6,7 @@ import (
 
 	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/matrix"
+	"github.com/envprobe/envprobe/toolchains"
 )
 
 const lateKey = "late_sdk"
@@ -23,7 +24,7 @@ func useOf(t *testing.T, m *matrix.Matrix) lateUse {
 	use := lateUse{notices: len(m.Notices)}
 	for cell := range m.Cells() {
 		use.cells++
-		if cell.Facts.Get(lateKey) != nil {
+		if f := cell.Facts.Get(lateKey); f != nil && !fact.OwnAxis.In(f.Details) {
 			use.cellsWithFact++
 		}
 	}
@@ -105,5 +106,18 @@ func TestALateKeyInAWorkflow(t *testing.T) {
 				t.Errorf("got %+v, want %+v", got, test.want)
 			}
 		})
+	}
+}
+
+func TestAStoredRuleStillReadsACarriedKey(t *testing.T) {
+	source := "[matrix]\nrocm = ['latest', '2']\n[[rule]]\nid = 'ours'\nwhen = { rocm = 'latest' }"
+	matrices, err := matrix.Parse(t.Context(), "m.toml", []byte(source), matrix.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for cell := range matrices[0].Cells() {
+		if fails := cell.Verdict == toolchains.Fail; fails != (cell.Values[0].Text() == "latest") {
+			t.Errorf("%s is %s", cell.Values, cell.Verdict)
+		}
 	}
 }

@@ -9,7 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/envprobe/envprobe/internal/report"
+	"github.com/envprobe/envprobe/internal/render"
+	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
 	"github.com/envprobe/envprobe/probe"
 )
@@ -142,14 +143,16 @@ func FuzzMatrix(f *testing.F) {
 			return
 		}
 		var text strings.Builder
-		check := report.Summarise(matrices, nil)
-		check.Text(report.Terminal{Out: &text})
+		check := result.Summarise(matrices, nil)
+		if err := render.Write(render.Output{Out: &text}, "text", check); err != nil {
+			t.Fatal(err)
+		}
 		for line := range strings.Lines(text.String()) {
 			if strings.HasPrefix(strings.TrimSpace(line), "::") {
 				t.Errorf("a line is a workflow command: %q", line)
 			}
 		}
-		if err := check.Result().JSON(io.Discard); err != nil {
+		if err := render.Write(render.Output{Out: io.Discard}, "json", check); err != nil {
 			t.Error(err)
 		}
 	})

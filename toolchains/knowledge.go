@@ -178,6 +178,9 @@ func (k *Knowledge) readFact(f *Fact) (s *subject.Subject, problems []*Finding) 
 	}
 	key := fact.Key(f.Key)
 	s, err := k.catalog.Read(key, f.Value)
+	if fact.OwnAxis.In(f.Details) {
+		s, err = subject.OfText(f.Value), nil
+	}
 	if err != nil {
 		raise(ruleUnreadable, Unknown, fmt.Sprintf("%s: %v", key, err))
 	}

@@ -15,6 +15,8 @@ const (
 	OwnRuntime Trait = "own_runtime"
 	// Probed marks a fact that was seen on a machine, even where it counts as assumed.
 	Probed Trait = "probed"
+	// OwnAxis marks a value under a late key that a stored matrix uses as its own axis, and not as that fact.
+	OwnAxis Trait = "own_axis"
 	// OnlyForTorch marks GPU targets that only PyTorch's builds read.
 	OnlyForTorch Trait = "only_for_torch"
 )

@@ -1,6 +1,8 @@
 package result
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/envprobe/envprobe/matrix"
@@ -27,6 +29,10 @@ func (c *Check) noticeIdleRules() {
 		}
 	}
 	for _, s := range c.Sections {
+		mistakes := s.Knowledge.Mistakes()
+		for _, position := range slices.SortedFunc(maps.Keys(mistakes), inFileOrder) {
+			notice(position, mistakes[position].Error())
+		}
 		for _, waiver := range s.Knowledge.Waivers() {
 			if !givesNotes(s.Knowledge.Rule(waiver.Rule)) {
 				notice(waiver.Position, "this waiver of "+waiver.Rule+" matches nothing")
@@ -49,4 +55,8 @@ func (c *Check) Notices() []matrix.Notice {
 		all = append(all, s.Notices...)
 	}
 	return append(all, c.notices...)
+}
+
+func inFileOrder(a, b toolchains.Position) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }

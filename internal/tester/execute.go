@@ -60,8 +60,23 @@ func (w *workspace) execute(ctx context.Context, timeout time.Duration, host *sn
 		err = process.Run(ctx, steps[i])
 	}
 	w.result.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
-	return w.conclude(err, log, timeout)
+	if err := w.conclude(err, log, timeout); err != nil {
+		return err
+	}
+	// The canary's own check stops it early, so only a second build tells whether it compiles as the other standard.
+	if w.test.Command == "" && strings.Contains(w.result.Error, wrongStandard) {
+		unchecked := steps[0]
+		unchecked.Args = slices.DeleteFunc(slices.Clone(unchecked.Args), func(arg string) bool {
+			return strings.HasPrefix(arg, "-DSTD_AFTER=")
+		})
+		unchecked.Stdout, unchecked.Stderr = nil, nil
+		w.buildsAsAnother = process.Run(ctx, unchecked) == nil
+	}
+	return nil
 }
+
+// wrongStandard is what the canary says when the toolchain dropped the -std flag.
+const wrongStandard = "envprobe: __cplusplus"
 
 func (w *workspace) steps(ctx context.Context, scratch string, host *snapshot.Snapshot) ([]process.Command, error) {
 	var described []string

@@ -33,6 +33,8 @@ type build struct {
 	result    result.Test
 	built     toolchains.Facts // These name the exact toolchain.
 	warning   string
+	// buildsAsAnother says that the toolchain dropped the standard, and then built the canary without it.
+	buildsAsAnother bool
 }
 
 type plannedCell struct {

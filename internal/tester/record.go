@@ -28,7 +28,7 @@ func (r *run) record() error {
 			Facts: map[toolchains.Key]json.RawMessage{}, Outcome: string(b.result.Outcome),
 			Error: folders.ReplaceAllString(b.result.Error, "$1"), Warning: folders.ReplaceAllString(b.warning, "$1"),
 		}
-		if strings.Contains(c.Error, "envprobe: __cplusplus") { // The toolchain built it, as another standard.
+		if b.buildsAsAnother {
 			c.Outcome, c.Error, c.Warning = "pass", "", cmp.Or(c.Warning, c.Error)
 		} else if c.Error != "" {
 			c.Warning = ""

@@ -190,7 +190,9 @@ func compileValue(k *subject.Catalog, p path, text string) (alt alternative, err
 		if v.Text == "" { // It is "none" or "false".
 			return alternative{presence: "unset"}, nil
 		}
-	} else {
+	}
+	// A late key may be a stored matrix's own axis, which is compared as text.
+	if !p.isFact() || fact.IsLate(p.subject.Name) {
 		alt.literal = text
 	}
 	alt.name = v.Name

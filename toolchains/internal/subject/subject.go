@@ -199,3 +199,6 @@ func (c *Cell) Give(key fact.Key, s *Subject) { c.given = append(c.given, namedS
 func (s *Subject) Span() version.Span {
 	return version.Span{First: s.Readings[0].Span.First, Last: s.Readings[len(s.Readings)-1].Span.Last}
 }
+
+// OfText returns a subject that is only its text, so that no bound of a built-in rule can hold for it.
+func OfText(text string) *Subject { return single(table.Value{Text: text, Name: text}, nil) }
