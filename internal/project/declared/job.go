@@ -7,6 +7,7 @@ import (
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/grid"
+	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -17,6 +18,10 @@ type Job struct {
 	Grids   []*grid.Grid // There are none if its cells cannot be known.
 	Dynamic bool
 	Notices []Notice
+	// Runs reports whether the job's condition lets a cell start. It is nil if every cell may.
+	Runs func(row []doc.Field) bool
+	// Follow follows one cell's steps, and sets run.Main and run.Settings. It is nil for a matrix with no steps.
+	Follow func(row []doc.Field, run *job.Run)
 	// Facts returns a cell's facts, and whether the job's condition lets it run.
 	Facts func(row []doc.Field) (facts toolchains.Facts, runs bool)
 }
@@ -32,8 +37,11 @@ const BypassFlag = "allow-unsupported-compiler"
 
 // Reader holds what the readers of each format share.
 type Reader struct {
-	Knowledge *toolchains.Knowledge
-	Settings  []Settings
+	Knowledge  *toolchains.Knowledge
+	Settings   []Settings
+	Repository *job.Repository
+	// NewRun returns an empty run, for a reader that must follow one job to learn the matrix of another.
+	NewRun func() *job.Run
 	// Load parses a file, by its path from the repository's root.
 	Load func(path string) (*doc.Node, error)
 	// Glob lists such paths.
