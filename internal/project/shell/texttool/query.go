@@ -50,7 +50,9 @@ func yq(flags FlagSet, operands []string, text string) (string, bool) {
 // query follows a path such as .a.b[0]. A missing node is nil.
 func query(node *doc.Node, operands []string) (*doc.Node, bool) {
 	path := strings.TrimSpace(strings.Join(operands, ""))
-	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._[]", r) }
+	isOdd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._[]", r)
+	}
 	if strings.ContainsFunc(path, isOdd) || strings.Contains(path, "..") || path != "" && path[0] != '.' {
 		return nil, false
 	}
