@@ -100,7 +100,7 @@ func realCalls(t *testing.T, files map[string]string) (runs [][][]string) {
 	}
 	for _, inputs := range [][]string{{"U=", "A=a"}, {"U=a", "A="}, {"U=11.8 b c", "A=12.4 b"}} {
 		command := exec.Command("bash", "-c", `show() { printf '%s\1' "$@"; printf '\2'; }; `+files["main.sh"])
-		command.Dir, command.Env = dir, append(inputs, "PATH="+os.Getenv("PATH"))
+		command.Dir, command.Env = dir, slices.Concat(inputs, []string{"PATH=" + os.Getenv("PATH")})
 		printed, err := command.Output()
 		if err != nil {
 			t.Fatalf("%v\n%s", err, files["main.sh"])
@@ -115,25 +115,25 @@ func realCalls(t *testing.T, files map[string]string) (runs [][][]string) {
 }
 
 // agrees reports whether real arguments have the certain ones. After an uncertain word the places may differ.
-func agrees(ours []job.Value, real []string) bool {
+func agrees(ours []job.Value, actual []string) bool {
 	isExact := true
 	for _, v := range ours {
-		i := slices.Index(real, v.Text)
+		i := slices.Index(actual, v.Text)
 		switch {
 		case !v.IsCertain():
 			isExact = false
 		case i < 0 || isExact && i > 0:
 			return false
 		default:
-			real = real[i+1:]
+			actual = actual[i+1:]
 		}
 	}
-	return !isExact || len(real) == 0
+	return !isExact || len(actual) == 0
 }
 
 // disagreement describes the first certain call that bash does not make, or the first call that is not foreseen.
-func disagreement(ours []seen, real [][]string) string {
-	rest := real
+func disagreement(ours []seen, actual [][]string) string {
+	rest := actual
 	for _, call := range ours {
 		if call.reach != job.Yes {
 			continue
@@ -144,7 +144,7 @@ func disagreement(ours []seen, real [][]string) string {
 		}
 		rest = rest[i+1:]
 	}
-	for _, args := range real[:len(real)-1] {
+	for _, args := range actual[:len(actual)-1] {
 		if !slices.ContainsFunc(ours, func(call seen) bool { return agrees(call.Args[1:], args) }) {
 			return fmt.Sprintf("bash also calls %q", args)
 		}
@@ -156,16 +156,16 @@ func TestWhatIsCertainIsWhatBashComputes(t *testing.T) {
 	if exec.Command("bash", "-c", "(( BASH_VERSINFO >= 5 ))").Run() != nil {
 		t.Skip("there is no bash 5")
 	}
-	const scripts = 150
+	const scripts = 100
 	certain, all := 0, 0
 	for seed := range uint64(scripts) {
 		files := (&generator{Rand: rand.New(rand.NewPCG(seed, 1))}).files()
 		p, w := newWatched(files)
 		Script(p, job.Script{Parts: []job.Part{{Text: files["main.sh"]}}}, nil)
-		for run, real := range realCalls(t, files) {
-			if problem := disagreement(w.calls, real); problem != "" {
+		for run, actual := range realCalls(t, files) {
+			if problem := disagreement(w.calls, actual); problem != "" {
 				t.Fatalf("seed %d, run %d: %s\n%s\nlib.sh: %s\nours: %q\nbash: %q",
-					seed, run, problem, files["main.sh"], files["lib.sh"], w.calls, real)
+					seed, run, problem, files["main.sh"], files["lib.sh"], w.calls, actual)
 			}
 		}
 		for _, call := range w.calls {

@@ -53,6 +53,10 @@ func (sh *shell) simple(e *syntax.CallExpr, redirections []*syntax.Redirect, whe
 		}
 		return sh.redirected(redirections, always(sh.ofProgram(sh.substituted, where)))
 	}
+	maySudo := c.name() == job.Hole && len(c.args.items) > 1 && namesSudo(e.Args[0])
+	if maySudo {
+		c.args = c.args.from(1)
+	}
 	c.at = sh.link(e, runs(c.name()))
 	for i := range c.args.items {
 		c.args.items[i].At = cmp.Or(c.args.items[i].At, c.at)
@@ -70,12 +74,18 @@ func (sh *shell) simple(e *syntax.CallExpr, redirections []*syntax.Redirect, whe
 			sh.assign(a)
 			sh.export(a.Name.Value)
 		}
-		r := sh.dispatch(c)
+		r := sh.probably(maySudo, func() result { return sh.dispatch(c) })
 		for _, s := range slices.Backward(hidden) {
 			sh.restore(s)
 		}
 		return r
 	})
+}
+
+// namesSudo reports whether a word is a variable such as $SUDO, which by custom is "sudo" or nothing.
+func namesSudo(w *syntax.Word) bool {
+	p, isParameter := w.Parts[0].(*syntax.ParamExp)
+	return isParameter && p.Param != nil && strings.Contains(strings.ToLower(p.Param.Value), "sudo")
 }
 
 // dispatch follows a function, a builtin or a program.

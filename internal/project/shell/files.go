@@ -76,7 +76,8 @@ func (sh *shell) fileTest(op string, name job.Value) job.Truth {
 	return holds
 }
 
-// noteFileChanges keeps file tests right after mkdir, touch, rm and mv. It reports whether the program cannot fail.
+// noteFileChanges keeps file tests right after mkdir, touch, cp, rm and mv.
+// It reports whether the program cannot fail.
 func (sh *shell) noteFileChanges(args []job.Value) (cannotFail bool) {
 	operands := slices.DeleteFunc(slices.Clone(args[1:]), func(v job.Value) bool { return strings.HasPrefix(v.Text, "-") })
 	switch args[0].Text {
@@ -91,7 +92,10 @@ func (sh *shell) noteFileChanges(args []job.Value) (cannotFail bool) {
 				sh.open(file, true)
 			}
 		}
+	case "cp":
+		sh.noteCopy(operands)
 	case "mv":
+		sh.noteCopy(operands)
 		operands = operands[:max(len(operands)-1, 0)]
 		fallthrough
 	case "rm", "rmdir":
@@ -100,6 +104,22 @@ func (sh *shell) noteFileChanges(args []job.Value) (cannotFail bool) {
 		}
 	}
 	return false
+}
+
+// noteCopy follows the copy of one file, so that the text which it replaces is no longer read.
+func (sh *shell) noteCopy(operands []job.Value) {
+	if len(operands) != 2 || !operands[1].IsKnown() {
+		return
+	}
+	from, to := operands[0], operands[1]
+	if strings.HasSuffix(to.Text, "/") || sh.fileTest("-d", to) > job.Maybe {
+		to = to.With(path.Join(to.Text, path.Base(from.Text)))
+	}
+	text, _ := sh.ReadFile(from)
+	if replaced, _ := sh.ReadFile(to); replaced.IsKnown() {
+		sh.WriteFile(to, text.Assuming(from.Assumed || to.Assumed), false)
+		sh.setPresence(to, "")
+	}
 }
 
 func (sh *shell) changeFolder(c call) result {

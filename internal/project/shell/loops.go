@@ -8,7 +8,9 @@ import (
 
 const (
 	// maxRounds is how many rounds of one while loop are followed one by one.
-	maxRounds = 1000
+	maxRounds = 500
+	// maxStepRounds is the same for all the while loops of a step, so that endless ones leave work for what follows.
+	maxStepRounds = 2000
 	// maxLikelyRounds is how many rounds on assumed conditions are followed one by one, in all the loops of a step.
 	maxLikelyRounds = 200
 )
@@ -115,7 +117,9 @@ func (sh *shell) repeat(test, body func() result) result {
 		if tested.status == job.No {
 			return result{status: last.status, jumps: tested.jumps}
 		}
-		if tested.status != job.Yes || len(tested.jumps) > 0 || rounds == maxRounds || sh.isGuessing || !sh.Spend() {
+		sh.rounds++
+		isPastLimit := rounds == maxRounds || sh.rounds > maxStepRounds || !sh.Spend()
+		if tested.status != job.Yes || len(tested.jumps) > 0 || isPastLimit || sh.isGuessing {
 			return sh.after(tested, func() result { return sh.uncertainRounds(tested, test, body) })
 		}
 		last = body()

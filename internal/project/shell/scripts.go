@@ -102,7 +102,7 @@ func shebang(text string) (flags list, isShell bool) {
 func (sh *shell) childShell(c call) *shell {
 	child := sh.newShell(sh.Child(), c.at)
 	child.isFatal, child.stdin, child.outputs = sh.failsJob(c.place), sh.stdin, sh.outputs
-	// Functions are passed on as if each were exported: a script that calls one it lacks would fail.
+	// After one "export -f" all functions are passed on: a script that called one it lacks would fail.
 	if sh.option(exportsFunctions) != job.No {
 		for _, name := range sh.state.Names() {
 			if strings.HasPrefix(name, functionPrefix) {

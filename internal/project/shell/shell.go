@@ -29,6 +29,9 @@ func Script(p job.Process, s job.Script, at *job.Link) job.Outcome {
 
 // Exec follows a command line as execvp would take it.
 func Exec(c job.Command) job.Outcome {
+	if c.At == nil {
+		c.At = &job.Link{}
+	}
 	sh := newSession(c.Run).newShell(c.Process, c.At)
 	sh.stdin = sh.newBuffer(c.Stdin)
 	return sh.outcome(c.At, func() result {
@@ -45,6 +48,7 @@ type session struct {
 	branches  int        // how many uncertain branches are open
 	// isGuessing is true in a round that stands for any number of rounds, where every variable reads as assumed.
 	isGuessing   bool
+	rounds       int
 	likelyRounds int
 	// trustsSuccess is true once something was taken to succeed because its failure would fail the job.
 	trustsSuccess bool

@@ -70,7 +70,11 @@ func newWatched(files map[string]string) (job.Process, *watcher) {
 }
 
 func step(text string, dialect job.Dialect) job.Script {
-	return job.Script{Dialect: dialect, ExitOnError: true, Parts: []job.Part{{Text: text, Pos: doc.Pos{File: "ci.yml", Line: 10}}}}
+	return job.Script{
+		Dialect:     dialect,
+		ExitOnError: true,
+		Parts:       []job.Part{{Text: text, Pos: doc.Pos{File: "ci.yml", Line: 10}}},
+	}
 }
 
 var exampleFiles = map[string]string{
@@ -114,6 +118,7 @@ func TestUncertainConditions(t *testing.T) {
 		{`[ "$A" = b ] && F=-c; make -a $F`, "make~ -a~"},
 		{`n=0; X=1; for x in $U; do [ $n = 3 ] && X=2; n=$((n+1)); done; make "$X" "$n"`, "make 1~ ?"},
 		{`for i in 1 2; do get $i && break; done; make`, "get 1 (tolerated); get 2 (unlikely) (tolerated); make"},
+		{`while true; do while true; do :; done; done; make`, "make"},
 		{`while true; do :; done; make`, "make"},
 		{`X=1; . /opt/x.sh; make "$X"`, "source /opt/x.sh; make 1~"},
 		{"one\nif then\ntwo", "one"},
@@ -154,6 +159,8 @@ func TestCalledScriptsAndWrappers(t *testing.T) {
 		{`echo a b | xargs -n1 get`, "get a; get b"},
 		{`make $(which g++-12) $(jq -r '.cuda[1]' versions.json) $(uname -m)`, "make g++-12 13.0 x86_64"},
 		{`sed -i s/12/14/ ci/env.sh; . ci/env.sh; make`, "make CC=gcc-14"},
+		{`cp ci/lax.sh ci/env.sh; . ci/env.sh`, "cp ci/lax.sh ci/env.sh; first; last"},
+		{`SUDO=$U; $SUDO get x; $U get x`, "get x (likely); ? get x"},
 		{`make ci/l*.sh`, "make ci/lax.sh"},
 	})
 }
@@ -204,7 +211,10 @@ func TestLinksLeadToTheLine(t *testing.T) {
 	for _, link := range w.calls[0].Env.Get("CC").At.Chain() {
 		got = append(got, fmt.Sprint(link.Pos, " ", link.What))
 	}
-	if want := "ci.yml:11 runs ci/build.sh, ci/build.sh:3 sources ci/env.sh, ci/env.sh:1 sets CC"; strings.Join(got, ", ") != want {
+	if want := "ci.yml:11 runs ci/build.sh, ci/build.sh:3 sources ci/env.sh, ci/env.sh:1 sets CC"; strings.Join(
+		got,
+		", ",
+	) != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -78,7 +78,7 @@ func formatOnce(b *strings.Builder, format string, args []job.Value) []job.Value
 			return args
 		}
 		end := strings.IndexFunc(rest, func(r rune) bool { return !strings.ContainsRune("-.0123456789", r) })
-		if end < 0 || end > len("-99.99") || !strings.Contains("%sdibq", rest[end:end+1]) {
+		if end < 0 || end > len("-99.99") || !strings.ContainsAny(rest[end:end+1], "%sdibq") {
 			b.WriteString(job.Hole)
 			return nil
 		}

@@ -24,7 +24,7 @@ func compile(c job.Command, expression string, isExtended, ignoresCase bool) *re
 			text, i = strings.ReplaceAll(expression[i:end], `\`, `\\`), end-1
 		case text == `\` && i+1 < len(expression):
 			i++
-			if strings.Contains("<>dD`'", expression[i:i+1]) {
+			if strings.ContainsAny(expression[i:i+1], "<>dD`'") {
 				return nil
 			}
 			text += expression[i : i+1]
@@ -245,11 +245,11 @@ func template(with string) (string, bool) {
 			b.WriteString("$$")
 		case letter == "&" && !isEscaped:
 			b.WriteString("${0}")
-		case isEscaped && strings.Contains("0123456789", letter):
+		case isEscaped && strings.ContainsAny(letter, "0123456789"):
 			b.WriteString("${" + letter + "}")
-		case isEscaped && strings.Contains("nt", letter):
+		case isEscaped && strings.ContainsAny(letter, "nt"):
 			b.WriteString(Unescape(`\` + letter))
-		case isEscaped && strings.Contains("LlUuErxdo", letter):
+		case isEscaped && strings.ContainsAny(letter, "LlUuErxdo"):
 			return "", false
 		default:
 			b.WriteString(letter)
