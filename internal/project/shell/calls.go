@@ -61,6 +61,9 @@ func (sh *shell) simple(e *syntax.CallExpr, redirections []*syntax.Redirect, whe
 	for i := range c.args.items {
 		c.args.items[i].At = cmp.Or(c.args.items[i].At, c.at)
 	}
+	if e.Args[0].Lit() == job.Hole { // The script's own text is unknown here, and may be an assignment.
+		defer sh.doubt(c.at)
+	}
 	if c.name() == "exec" && len(c.args.items) == 1 {
 		for _, r := range redirections {
 			sh.redirect(r)

@@ -111,6 +111,7 @@ func TestUncertainConditions(t *testing.T) {
 		{`X=1; if [ "$U" ]; then X=2; exit 1; fi; make $X`, "make 1"},
 		{`if [ "$U" ]; then exit 0; fi; make`, "make (maybe)"},
 		{`f() { [ "$U" ] && return; one; }; f; two`, "one (maybe); two"},
+		{"X=1; " + job.Hole + `; make "$X"`, "?; make 1~"},
 		{`exit 1; make`, ""},
 		{`false; make`, ""},
 		{`F="-a -b"; [ "$U" ] && F="$F -c"; make $F`, "make -a -b ?"},
