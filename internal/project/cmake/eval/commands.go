@@ -112,6 +112,11 @@ func (e *evaluator) builtinCommand(c call) exit {
 		return e.includeGuard(c)
 	case "add_subdirectory":
 		return e.addSubdirectory(c)
+	case "subdirs":
+		for i := range c.args {
+			e.addSubdirectory(c.slice(i, i+1))
+		}
+		return exit{}
 	case "cmake_language":
 		return e.language(c)
 	}

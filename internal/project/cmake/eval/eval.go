@@ -73,6 +73,7 @@ type evaluator struct {
 	caller      *job.Link
 	dir         *directory
 	work, depth int
+	undecided   int // how many undecided branches are open
 	openLoops   int
 
 	// What the present command has read of versions, and what the conditions around it have.
@@ -112,8 +113,8 @@ func newEvaluator(q *inquiry, input Input) *evaluator {
 	return e
 }
 
-// configure follows the project, and reports whether it had a CMakeLists.txt to read.
-func (e *evaluator) configure() (isRead bool) {
+// configure follows the project, or only the command line if there is no CMakeLists.txt to read.
+func (e *evaluator) configure() {
 	e.set("CMAKE_SOURCE_DIR", e.input.Source)
 	e.set("CMAKE_BINARY_DIR", e.input.Binary)
 	e.enterDirectory(e.input.Source, e.input.Binary)
@@ -128,18 +129,17 @@ func (e *evaluator) configure() (isRead bool) {
 		})
 	}
 	lists := job.Join("/", e.input.Source, text("CMakeLists.txt"))
-	isRead = e.isReadable(lists)
-	if isRead {
-		_, isRead = e.runFile(lists, doc.Pos{})
+	e.isRead = e.isReadable(lists)
+	if e.isRead {
+		_, e.isRead = e.runFile(lists, doc.Pos{})
 	}
-	if !isRead {
+	if !e.isRead {
 		e.loadToolchain(doc.Pos{})
 		e.enableCXX()
 		e.cuda = e.guessCUDA()
 		e.enableCUDA()
 	}
 	e.leaveDirectory()
-	return isRead
 }
 
 // define applies one -D or -U.

@@ -102,8 +102,7 @@ func (e *evaluator) runFile(name job.Value, from doc.Pos) (left exit, ok bool) {
 	if !content.IsSet {
 		return left, false
 	}
-	body, err := job.Remember(e.repository, "cmake", file+"\n"+content.Text[:writtenLength(content, file)],
-		func() ([]*syntax.Command, error) { return syntax.Parse(e.nameOf(file), []byte(content.Text)) })
+	body, err := e.parse(file, content.Text)
 	if err != nil {
 		e.note(from, "could not parse "+path.Base(name.Text))
 		return left, false
@@ -122,19 +121,12 @@ func (e *evaluator) runFile(name job.Value, from doc.Pos) (left exit, ok bool) {
 	return exit{fails: left.fails}, true
 }
 
-// writtenLength is how much of a text tells one file from another: all of it, unless it has a path.
-func writtenLength(content job.Value, file string) int {
+// parse reads a file of the repository's, or else the text of one that the job wrote.
+func (e *evaluator) parse(file, written string) ([]*syntax.Command, error) {
 	if file != "" {
-		return 0
+		return job.Parsed(e.repository, "cmake", file, syntax.Parse)
 	}
-	return len(content.Text)
-}
-
-func (e *evaluator) nameOf(file string) string {
-	if file == "" {
-		return ""
-	}
-	return e.repository.Name(file)
+	return syntax.Parse("", []byte(written))
 }
 
 func shownFile(file string) string {

@@ -28,7 +28,7 @@ func (e *evaluator) keepOverrides(c call) {
 	}
 	all := flagWords(strings.NewReplacer(">", " ", ":-", " -", ":_", " _").Replace(c.join(" ").Text))
 	for i, word := range all {
-		isForMessage := len(all) > 0 && strings.Contains(strings.ToLower(c.word(0)+c.word(1)), "message")
+		isForMessage := strings.Contains(strings.ToLower(c.word(0)+c.word(1)), "message")
 		if !isOverride(word) || isForMessage {
 			continue
 		}

@@ -16,12 +16,17 @@ type definition struct {
 	macro      *bindings // of the macro in whose body it stands
 	policies   job.Value
 	folder     job.Value
+
+	running, undecidedAtCall int
 }
 
 func (e *evaluator) defineCommand(command *syntax.Command) {
 	c := e.expand(command)
 	name := strings.ToLower(c.word(0))
-	d := &definition{command, c.from(1).texts(), e.macro, e.scope.Get(policyName), e.scope.Get("CMAKE_CURRENT_LIST_DIR")}
+	d := &definition{
+		Command: command, parameters: c.from(1).texts(), macro: e.macro,
+		policies: e.scope.Get(policyName), folder: e.scope.Get("CMAKE_CURRENT_LIST_DIR"),
+	}
 	index := slices.IndexFunc(e.definitions[name], func(other *definition) bool { return other.Command == command })
 	if index < 0 {
 		index = len(e.definitions[name])
@@ -49,7 +54,15 @@ func (e *evaluator) invoke(c call) exit {
 		index = len(choices) - 1
 	}
 	d := choices[index]
+	// A recursion that only a run would end is cut off, or else it would branch without end.
+	if d.running > 0 && e.undecided > d.undecidedAtCall {
+		e.forget(c)
+		e.scope.Doubt(nil)
+		return exit{}
+	}
 	follow := func() exit {
+		d.running, d.undecidedAtCall = d.running+1, e.undecided
+		defer func() { d.running-- }()
 		return e.nest(e.caller.Then(c.pos, "calls "+c.name), func() exit {
 			if d.Name == "macro" {
 				e.macro = d.bind(c)
@@ -93,6 +106,7 @@ func (e *evaluator) callFunction(d *definition, c call) (left exit) {
 	e.macro = d.macro
 	e.inScope(func() {
 		b := d.bind(c)
+		e.work += len(b.values) * e.undecided / 16 // Each branch around the call merges these.
 		for name, v := range b.values {
 			e.scope.Set(name, v)
 			e.names[name], e.derived[name] = true, e.read

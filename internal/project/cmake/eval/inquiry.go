@@ -2,7 +2,6 @@ package eval
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -95,7 +94,8 @@ func Configure(p job.Process, input Input, at *job.Link) Result {
 	}
 	m := &memory{input: input.detached(), answers: map[question]job.Value{}}
 	e := newEvaluator(&inquiry{p, p.Repository, m.answers}, m.input)
-	m.result = e.result(e.configure())
+	e.configure()
+	m.result = e.result()
 	for _, name := range e.cache.Names() {
 		m.cache = append(m.cache, Entry{name, e.cache.Get(name), e.typed.Get(name).IsSet})
 	}
@@ -149,7 +149,7 @@ func (m *memory) recall(p job.Process, input Input, at *job.Link) Result {
 	for i, entry := range m.input.Cache {
 		origins[entry.Value.At] = input.Cache[i].Value.At
 	}
-	for asked, answer := range maps.All(m.answers) {
+	for asked, answer := range m.answers {
 		if answer.At != nil {
 			origins[answer.At] = asked.put(p).At
 		}

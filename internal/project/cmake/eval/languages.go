@@ -28,6 +28,14 @@ func asCommand(v job.Value) job.Value {
 	return v
 }
 
+// chosenCommand is asCommand, but unset for a compiler that CMake found by itself.
+func chosenCommand(v job.Value) job.Value {
+	if oneOf(v.Text, onPath+"cc", onPath+"c++", onPath+"cl", onPath+"nvcc") {
+		return job.Value{Assumed: v.Assumed}
+	}
+	return asCommand(v)
+}
+
 func (e *evaluator) project(c call) {
 	name, isFirst := c.arg(0), !e.state.Get("project").IsSet
 	e.includeNamed(c, "CMAKE_PROJECT_INCLUDE_BEFORE")
@@ -163,7 +171,7 @@ func program(v job.Value) job.Value {
 // chooseCompiler keeps the command in the state, where an empty one is the default.
 func (e *evaluator) chooseCompiler(language, variable, usual string) {
 	name := "CMAKE_" + language + "_COMPILER"
-	command := firstFilled(asCommand(e.given(name)), program(e.getenv(variable)))
+	command := firstFilled(chosenCommand(e.given(name)), program(e.getenv(variable)))
 	if e.hostSystem().Text == "Windows" {
 		usual = "cl"
 		ofToolset := job.Value{}
@@ -202,7 +210,7 @@ func (e *evaluator) cudaCompiler() job.Value {
 	if given.At == e.checked && given.IsSet {
 		return e.state.Get("checked compiler")
 	}
-	command := firstFilled(asCommand(given), program(e.getenv("CUDACXX")))
+	command := firstFilled(chosenCommand(given), program(e.getenv("CUDACXX")))
 	ofToolset := job.Value{}
 	if _, folder, ok := strings.Cut(e.given("CMAKE_GENERATOR_TOOLSET").Text, "cuda="); ok {
 		folder, _, _ = strings.Cut(folder, ",")
@@ -244,7 +252,11 @@ func (e *evaluator) initializeArchitectures() {
 		}, nil)
 	}
 	if wanted := e.getenv("CUDAARCHS"); wanted.Text != "" {
-		offer(e.hasCMake("3.20"), func() job.Value { return wanted })
+		isHeard := e.hasCMake("3.20")
+		if !e.isRead && isHeard == job.Likely { // With no project to ask, the job's own word stands.
+			isHeard = job.Yes
+		}
+		offer(isHeard, func() job.Value { return wanted })
 	}
 	if e.given(name).Text == "" {
 		offer(e.policy("CMP0104"), func() job.Value {

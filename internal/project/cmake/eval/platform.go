@@ -191,7 +191,7 @@ func (e *evaluator) toolkit() job.Value {
 	if !command.IsSet {
 		command = e.cudaCompiler()
 	}
-	root := firstFilled(e.state.Get("toolkit root"), job.Value{})
+	root := e.state.Get("toolkit root")
 	switch {
 	case strings.Contains(command.Text, "clang"):
 		command = job.Value{Assumed: true}

@@ -8,9 +8,8 @@ import (
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
-func (e *evaluator) result(isRead bool) Result {
-	e.isRead = isRead
-	c := job.Compilation{IsUnread: !isRead, Refusals: e.refusals, CUDAAt: e.cudaAt}
+func (e *evaluator) result() Result {
+	c := job.Compilation{IsUnread: !e.isRead, Refusals: e.refusals, CUDAAt: e.cudaAt}
 	c.CXX = e.tool("compiler CXX", "CMAKE_CXX_COMPILER")
 	c.Std = e.highestStandard("CXX")
 	if _, flags := cutStandard(e.given("CMAKE_CXX_FLAGS")); flags.Text != "" {
@@ -27,7 +26,7 @@ func (e *evaluator) result(isRead bool) Result {
 		}
 	}
 	checked := e.state.Get("checked arch")
-	return Result{Compilation: c, IsArchChecked: checked.Text == c.Arch.Text || !isRead, Unread: e.unread}
+	return Result{Compilation: c, IsArchChecked: checked.Text == c.Arch.Text || !e.isRead, Unread: e.unread}
 }
 
 // tool returns a command as it was when its language was enabled. A later change of its variable
@@ -83,6 +82,9 @@ func (e *evaluator) cudaOptions() job.Truth {
 		v, upper := e.get(name), strings.ToUpper(name)
 		isNamed := strings.Contains(upper, "CUDA") && !hasAnyPrefix(upper, "CMAKE_", "CUDATOOLKIT")
 		isNegative := containsAny(upper, "DISABLE", "NO_CUDA", "WITHOUT")
+		// A project has many options that only tune CUDA, and are on by default.
+		isGiven := slices.ContainsFunc(e.input.Cache, func(entry Entry) bool { return entry.Name == name })
+		isNamed = isNamed && (isGiven || strings.HasSuffix(strings.TrimSuffix(upper, "_ENABLED"), "CUDA"))
 		switch {
 		case strings.EqualFold(v.Text, "CUDA") || isNamed && isOn(v.Text) && !isNegative:
 			e.cudaAt = cmp.Or(e.cudaAt, v.At)

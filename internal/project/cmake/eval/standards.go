@@ -153,7 +153,8 @@ func (e *evaluator) highestStandard(language string) job.Value {
 			best, bestRank = v, rank
 		}
 	}
-	if bestRank != nil || slices.ContainsFunc(e.targetOrder, func(t *target) bool { return e.uses(t, language) == job.Yes }) {
+	if bestRank != nil ||
+		slices.ContainsFunc(e.targetOrder, func(t *target) bool { return e.uses(t, language) == job.Yes }) {
 		return best
 	}
 	return e.standardWithoutTargets(language)
