@@ -113,6 +113,7 @@ func TestConfigure(t *testing.T) {
 		{"endless", cuda + arch + "macro(m)\nm()\nm()\nendmacro()\nm()" + library, build, "cuda=likely"},
 		{"no build file", "", "CUDAARCHS=80 cmake -DCMAKE_CXX_STANDARD=17 .", "unread=true cuda=yes arch=80 std=17"},
 		{"no build file, CUDA off", "", "cmake -DUSE_CUDA=OFF .", "cuda=unlikely"},
+		{"option of a subproject", cuda + "add_subdirectory(gone)" + library, "cmake -DX_CUDA_ARCH=6.0 .", "arch=6.0~"},
 		{"preset", cuda + library, "cmake --preset v, cmake --build out/v", "arch=70 host=g++-12 built=true"},
 		{"workflow", cuda + library, "cmake --workflow --preset w", "arch=70 built=true"},
 	}
@@ -177,7 +178,7 @@ func TestPrecedenceIsCMakes(t *testing.T) {
 		follow(p, variables+" cmake "+line)
 		c := r.Compilations[0]
 		for _, want := range []string{"-ccbin=" + c.CUDAHost.Text + " ", "sm_" + c.Arch.Text + "]",
-		"-std=c++" + c.CUDAStd.Text + " "} {
+			"-std=c++" + c.CUDAStd.Text + " "} {
 			if !strings.Contains(string(commands), want) {
 				t.Errorf("%s: no %s in %s", variables, want, commands)
 			}

@@ -116,6 +116,8 @@ func (e *evaluator) items(c call) (items []job.Value) {
 	for i := range items {
 		items[i].Assumed = items[i].Assumed && !mayBeEmpty(items[i])
 	}
+	// One loop of unknown length stands for any number of them in a row.
+	items = slices.CompactFunc(items, func(a, b job.Value) bool { return mayBeEmpty(a) && mayBeEmpty(b) })
 	if isGuess && !slices.ContainsFunc(items, mayBeEmpty) {
 		items = append(items, unknown().Assuming(true))
 	}

@@ -91,7 +91,7 @@ func (e *evaluator) findToolkit(c call) {
 	if root := e.given(rootName); root.Text != "" {
 		e.state.Set("toolkit root", root)
 	}
-	version := openEnded(e.toolkit(), 3)
+	version := openEnded(e.toolkit())
 	isFound := e.hasToolkit().Or(isDefined(e.state.Get("compiler CUDA")))
 	if wanted := c.arg(1); startsWithDigit(wanted.Text) {
 		floor, _, _ := strings.Cut(wanted.Text, "...")

@@ -18,7 +18,7 @@ func (e *evaluator) cmakeVersion() job.Value {
 		}
 		version.Assumed = true
 	}
-	return openEnded(version, 3)
+	return openEnded(version)
 }
 
 // hasCMake says whether CMake is at least that release. One older than the project's minimum would have stopped.
@@ -171,14 +171,14 @@ func (e *evaluator) identify(language string) (id, version job.Value) {
 		return unknown(), unknown()
 	}
 	if language == "CUDA" && !strings.Contains(command.Text, "clang") {
-		return command.With("NVIDIA"), openEnded(e.toolkit(), 3)
+		return command.With("NVIDIA"), openEnded(e.toolkit())
 	}
 	compiler := e.ask(askCompiler, command.Text).Assuming(command.Assumed)
 	family, number, _ := strings.Cut(compiler.Text, " ")
 	if compilerIDs[family] == "" {
 		return unknown(), unknown()
 	}
-	id, version = compiler.With(compilerIDs[family]), openEnded(compiler.With(number), 3)
+	id, version = compiler.With(compilerIDs[family]), openEnded(compiler.With(number))
 	if family == "clang" && e.hostSystem().Text == "Darwin" { // Apple's has a name and numbers of its own.
 		return id.With("AppleClang").Assuming(true), unknown()
 	}

@@ -81,7 +81,7 @@ func (e *evaluator) setOnTarget(c call, name job.Value, property string, v job.V
 		t.isExcluded = t.isExcluded || isTrue(v) > job.No
 	case isList:
 		for i, old := range t.lists[own] {
-			isReplaced := !appends && property != "COMPILE_FLAGS" && !(isInterface && old.isPrivate)
+			isReplaced := !appends && property != "COMPILE_FLAGS" && (!isInterface || !old.isPrivate)
 			t.lists[own][i].Assumed = old.Assumed || isReplaced
 		}
 		e.addItem(t, own, item{v, !isInterface, isInterface})

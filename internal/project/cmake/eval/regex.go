@@ -81,9 +81,10 @@ func (e *evaluator) group(number string) job.Value {
 // regexCommand follows string(REGEX mode expression [replacement] output input...).
 func (e *evaluator) regexCommand(c call) {
 	mode, output := c.word(1), 3
-	if mode == "REPLACE" {
+	switch mode {
+	case "REPLACE":
 		output = 4
-	} else if mode == "QUOTE" {
+	case "QUOTE":
 		e.assign(c, c.arg(2), unknown())
 		return
 	}

@@ -148,11 +148,25 @@ func (e *evaluator) architectures(built []*target) job.Value {
 		}
 	}
 	if len(all) == 0 {
-		return job.Value{}
+		return e.archOfSubproject()
 	}
 	all = distinct(all)
 	joined := strings.ReplaceAll(strings.Join(all, ";"), defaultArch, job.Hole)
 	return union.With(joined).Assuming(len(distinct(certain)) < len(all))
+}
+
+// archOfSubproject guesses that an option named like X_CUDA_ARCH is for something unread, which hands it to nvcc.
+func (e *evaluator) archOfSubproject() job.Value {
+	if e.isRead && !e.state.Get(subtreeSeen).IsSet {
+		return job.Value{}
+	}
+	for _, entry := range slices.Backward(e.input.Cache) {
+		isNamed := strings.Contains(entry.Name, "CUDA_ARCH") && !strings.HasPrefix(entry.Name, "CMAKE_")
+		if isNamed && startsWithDigit(entry.Value.Text) {
+			return entry.Value.Assuming(true)
+		}
+	}
+	return job.Value{}
 }
 
 // cudaFlags joins the flags that nvcc gets for any target. A guess is left out unless it is about the toolchain.

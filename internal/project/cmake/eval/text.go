@@ -180,12 +180,12 @@ func leadingNumber(s string) (number int, rest string) {
 	return number, rest
 }
 
-// openEnded adds a hole to a version with fewer parts than the tool itself would print.
-func openEnded(version job.Value, parts int) job.Value {
+// openEnded adds a hole to a version with fewer than the three parts that the tool itself would print.
+func openEnded(version job.Value) job.Value {
 	if version.Text == "" {
 		return unknown()
 	}
-	if version.IsKnown() && strings.Count(version.Text, ".") < parts-1 {
+	if version.IsKnown() && strings.Count(version.Text, ".") < 2 {
 		return version.With(version.Text + "." + job.Hole)
 	}
 	return version
