@@ -90,7 +90,9 @@ func isFetched(source string) bool {
 	return strings.Contains(source, "://") && !strings.Contains(source, ".git")
 }
 
-func isArchive(name string) bool { return strings.Contains(path.Base(name), ".tar") || path.Ext(name) == ".tgz" }
+func isArchive(name string) bool {
+	return strings.Contains(path.Base(name), ".tar") || path.Ext(name) == ".tgz"
+}
 
 // matches returns the files of the repository that a pattern matches, or the place itself if it is no pattern.
 func (p place) matches() (found []place) {
