@@ -114,7 +114,7 @@ func subcommand(c job.Command, verb string, o options) job.Outcome {
 		names := append(o.operands, cmp.Or(o.last("name"), job.Text(baseName, c.At)))
 		activate(c.Process, names[0], c.At)
 	case "deactivate":
-		activate(c.Process, job.Text(baseName, c.At), c.At)
+		activate(c.Process, job.Text(baseName, c.At).Assuming(true), c.At) // It may not have been active before.
 		c.Env.Set(activeVariable, job.Value{})
 	case "run":
 		return runCommand(c, env, o)

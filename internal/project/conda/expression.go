@@ -40,7 +40,13 @@ func (s scope) evaluate(text string) job.Value {
 	return value
 }
 
-func truthOf(value job.Value) job.Truth { return job.Is(value.Text != "", value) }
+// truthOf has only a value's text, which does not tell the number 0 from the string "0".
+func truthOf(value job.Value) job.Truth {
+	if value.Text == "0" || strings.EqualFold(value.Text, "false") {
+		return job.Unlikely
+	}
+	return job.Is(value.Text != "", value)
+}
 
 func valueOf(truth job.Truth) job.Value {
 	return job.Either(truth, job.Text("True", nil), job.Text("", nil))
@@ -96,9 +102,7 @@ func (e *evaluator) operand() job.Value {
 		return value
 	case len(token) > 1 && (token[0] == '"' || token[0] == '\''):
 		return job.Text(token[1:len(token)-1], nil)
-	case token == "0" || token == "False" || token == "false":
-		return job.Text(token, nil).Assuming(true) // It is false as a condition, which a text cannot say.
-	case token[0] >= '0' && token[0] <= '9', token == "True", token == "true":
+	case token[0] >= '0' && token[0] <= '9', strings.EqualFold(token, "true"), strings.EqualFold(token, "false"):
 		return job.Text(token, nil)
 	case e.take("("):
 		return e.call(token, e.arguments(")"))

@@ -154,8 +154,8 @@ func (r *recipe) environment(section *doc.Node) *job.Store {
 	env := r.NewStore()
 	if r.isNewer {
 		env = r.Env.Clone()
-		env.Doubt(r.at) // How much rattler-build hands on depends on its release.
 	}
+	env.Doubt(r.at) // The tools set and hand on more than we list, depending on their release.
 	for _, name := range slices.Sorted(maps.Keys(r.variant)) {
 		env.Set(name, r.variant[name])
 	}

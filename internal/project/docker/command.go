@@ -25,7 +25,11 @@ func Command(c job.Command) job.Outcome {
 	global := globalSyntax.parse(c.Args[1:])
 	words := global.operands
 	if len(words) > 1 && (words[0].Text == "buildx" || words[0].Text == "container" || words[0].Text == "image") {
+		isBuilder := words[0].Text == "buildx"
 		words = globalSyntax.parse(words[1:]).operands
+		if isBuilder && len(words) > 0 && words[0].Text == "create" { // It makes a builder, and no container.
+			words = nil
+		}
 	}
 	outcome := job.Done(c.At)
 	if len(words) == 0 {
@@ -81,8 +85,11 @@ func buildCommand(c job.Command, words []job.Value) job.Outcome {
 	} else if context := o.last("context"); context.IsSet {
 		r.context = context.With(strings.TrimPrefix(context.Text, "dir://"))
 	}
-	if r.file.IsSet && !placeOf(c.Process, r.file).isFile() && o.has("context") { // Kaniko also looks there.
-		r.file = job.Join("/", r.context, r.file)
+	if o.has("context") && len(o.operands) == 0 { // Kaniko looks in the working folder, and then in the context.
+		r.file = cmp.Or(r.file, job.Text("Dockerfile", c.At))
+		if !placeOf(c.Process, r.file).isFile() {
+			r.file = job.Join("/", r.context, r.file)
+		}
 	}
 	if r.file.Text == "-" || r.context.Text == "-" {
 		r.inline = cmp.Or(c.Stdin, job.Unknown(c.At))

@@ -27,6 +27,8 @@ func start(c job.Command, container *image, o options, at *job.Link) job.Outcome
 	for _, spec := range o.all("volume") {
 		if parts := split(spec, ":"); len(parts) > 1 {
 			container.bind(c.Process, parts[0], parts[1], at)
+		} else if !spec.IsKnown() {
+			container.bind(c.Process, spec, spec, at)
 		}
 	}
 	for _, spec := range o.all("mount") {
@@ -63,7 +65,7 @@ func (i *image) bind(host job.Process, outside, inside job.Value, at *job.Link) 
 	if !strings.ContainsAny(outside.Text, `/\.`+job.Hole) {
 		from.path = "/var/lib/docker/volumes/" + outside.Text
 	}
-	if outside.Assumed || inside.Assumed {
+	if _, isOurs := from.inRepository(); isOurs && (outside.Assumed || inside.Assumed) {
 		i.Tools.Doubt(then(at, "mounts a folder that is a guess"))
 	}
 	v := volume{from, placeOf(i.Process, inside)}
@@ -111,7 +113,7 @@ func (i *image) call(c job.Command, p job.Process, words []job.Value, o options,
 	for _, v := range i.volumes {
 		copyWritten(v.inside, v.outside)
 	}
-	if o.has("detach") {
+	if o.has("detach") || o.isGuess {
 		return job.Done(at)
 	}
 	outcome.IsUnread = false

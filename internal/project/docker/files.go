@@ -2,10 +2,17 @@ package docker
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/project/job"
 )
+
+// standardFolders are in every Linux image.
+var standardFolders = []string{
+	"/", "/bin", "/etc", "/home", "/mnt", "/opt", "/root", "/srv", "/tmp", "/usr", "/usr/bin", "/usr/local",
+	"/usr/local/bin", "/usr/local/src", "/usr/src", "/var/tmp",
+}
 
 // place is an absolute path on a machine.
 type place struct {
@@ -38,7 +45,8 @@ func (p place) isFile() bool {
 
 func (p place) isDir() bool {
 	file, ok := p.inRepository()
-	if p.path == "/" || p.path == p.Abs(job.Text(".", nil)).Text || ok && p.Repository.IsDir(file) {
+	if slices.Contains(standardFolders, p.path) || p.path == p.Abs(job.Text(".", nil)).Text ||
+		ok && p.Repository.IsDir(file) {
 		return true
 	}
 	return !p.isFile() && len(p.below(p.Mounts))+len(p.below(p.Files)) > 0
@@ -46,10 +54,8 @@ func (p place) isDir() bool {
 
 // holdsTools reports whether compilers, toolkits or build tools are commonly installed at the place.
 func (p place) holdsTools() bool {
-	for _, folder := range []string{"/usr", "/usr/local", "/usr/bin", "/usr/local/bin"} {
-		if p.path == folder {
-			return true
-		}
+	if slices.Contains([]string{"/usr", "/usr/local", "/usr/bin", "/usr/local/bin", job.Hole}, p.path) {
+		return true
 	}
 	for _, word := range []string{"/opt/", "cuda", "conda", "gcc", "g++", "clang", "llvm", "cmake", "spack", "venv"} {
 		if strings.Contains(p.path+"/", word) {
@@ -68,10 +74,7 @@ func copyTree(from, to place) {
 			}
 		}
 	}
-	if file, ok := from.inRepository(); ok {
-		overlay(file, to)
-	}
-	for _, name := range from.below(from.Mounts) {
+	for _, name := range slices.Concat([]string{"."}, to.below(to.Mounts), from.below(from.Mounts)) {
 		if file, ok := from.join(name).inRepository(); ok {
 			overlay(file, to.join(name))
 		}

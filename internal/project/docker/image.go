@@ -14,6 +14,7 @@ type image struct {
 	buildEnv        *job.Store // Env with the ARGs, which is what a stage's instructions see
 	shell           []job.Value
 	entrypoint, cmd []job.Value
+	hasOwnCmd       bool // An ENTRYPOINT drops only a command that is inherited.
 	volumes         []volume
 }
 
@@ -22,7 +23,7 @@ func (i *image) fork() *image {
 	forked, machine := *i, *i.Machine
 	machine.Tools, machine.Files, machine.Mounts = i.Tools.Clone(), i.Files.Clone(), i.Mounts.Clone()
 	forked.Process = job.Process{Machine: &machine, Env: i.Env.Clone()}
-	forked.buildEnv, forked.volumes = i.Env.Clone(), nil
+	forked.buildEnv, forked.volumes, forked.hasOwnCmd = i.Env.Clone(), nil, false
 	return &forked
 }
 

@@ -16,8 +16,12 @@ type syntax struct {
 }
 
 var (
-	globalSyntax = syntax{switches: "debug tls tlsverify version help remote silent quiet", letters: "Dvqs", endsAtImage: true}
-	runSyntax    = syntax{
+	globalSyntax = syntax{
+		switches:    "debug tls tlsverify version help remote silent quiet",
+		letters:     "Dvqs",
+		endsAtImage: true,
+	}
+	runSyntax = syntax{
 		switches: "detach interactive tty rm rmi init privileged publish-all read-only no-healthcheck oom-kill-disable " +
 			"sig-proxy disable-content-trust quiet help use-api-socket replace env-host http-proxy no-hosts tls-verify " +
 			"read-only-tmpfs rootfs latest no-deps no-TTY no-tty service-ports use-aliases build remove-orphans quiet-pull",
@@ -25,7 +29,7 @@ var (
 		aliases: map[string]string{"d": "detach", "i": "interactive", "e": "env", "v": "volume", "w": "workdir"},
 	}
 	buildSyntax = syntax{
-		switches: "no-cache pull push load quiet rm force-rm squash compress check debug help sbom provenance layers " +
+		switches: "no-cache pull push load quiet rm force-rm squash compress check debug help layers " +
 			"disable-content-trust pull-always pull-never squash-all tls-verify parallel with-dependencies " +
 			"cache no-push cleanup reproducible single-snapshot use-new-run skip-unused-stages insecure force " +
 			"skip-tls-verify skip-tls-verify-pull insecure-pull cache-copy-layers cache-run-layers compressed-caching " +

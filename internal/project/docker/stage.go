@@ -149,8 +149,12 @@ func (b *build) step(s *image, step instruction) {
 		b.copy(s, step)
 	case "CMD":
 		s.cmd = s.commandLine(step, b.link(step.pos, "sets the image's command"))
+		s.hasOwnCmd = true
 	case "ENTRYPOINT":
 		s.entrypoint = s.commandLine(step, b.link(step.pos, "sets the image's entry point"))
+		if !s.hasOwnCmd {
+			s.cmd = nil
+		}
 	case "LABEL", "EXPOSE", "USER", "VOLUME", "MAINTAINER", "STOPSIGNAL", "HEALTHCHECK":
 	default:
 		s.CannotRead(b.link(step.pos, "could not follow "+step.name))
