@@ -111,8 +111,7 @@ func subcommand(c job.Command, verb string, o options) job.Outcome {
 	case "remove", "uninstall":
 		forget(c.Process, env, then(c.At, "removes conda packages"))
 	case "activate":
-		names := append(o.operands, cmp.Or(o.last("name"), job.Text(baseName, c.At)))
-		activate(c.Process, names[0], c.At)
+		activate(c.Process, cmp.Or(cmp.Or(o.operands...), o.last("name"), job.Text(baseName, c.At)), c.At)
 	case "deactivate":
 		activate(c.Process, job.Text(baseName, c.At).Assuming(true), c.At) // It may not have been active before.
 		c.Env.Set(activeVariable, job.Value{})

@@ -16,6 +16,7 @@ type request struct {
 	host      job.Process
 	source    job.Process // where context and file are: the host, unless the builder fetches the repository itself
 	context   job.Value
+	files     place     // the context as the builder gets it
 	file      job.Value // unset for the context's Dockerfile
 	inline    job.Value // the Dockerfile's text, if that is given in place of a file
 	target    job.Value
@@ -113,6 +114,7 @@ func (r *request) follow() (built *image) {
 		return nil
 	}
 	r.at = then(r.at, "builds "+name)
+	r.files = r.contextFiles()
 	platforms := r.platforms[:min(len(r.platforms), maxPlatforms)]
 	if len(platforms) == 0 {
 		platforms = []job.Value{{}}

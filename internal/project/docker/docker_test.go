@@ -98,6 +98,7 @@ var dockerfileCases = []struct{ name, options, text, want string }{
 	{"given argument", "--build-arg V=2 --build-arg OUTER --build-arg W=3",
 		"ARG V=1\nARG I=i:${V}\nFROM $I\nARG OUTER\nRUN show $OUTER $W", "from i:2; show host -"},
 	{"unknown argument", "--build-arg V=<?>", "ARG V=1\nFROM i:${V:-3}", "from i:_"},
+	{"missing argument", "", "ARG I\nFROM $I", "from _"},
 	{"unknown options", "<?>", "ARG V=1\nFROM i:$V\nRUN make", "from i:1?; make?"},
 	{"variables", "", "FROM i\nENV A=1 B=\"x y\"\nENV A=2 C=$A\nENV D $A '$B'\nRUN show $A $B $C $D",
 		"from i; show 2 x y 1 2 $B"},
@@ -190,6 +191,33 @@ func TestWrittenFilesAreSeenThroughVolumes(t *testing.T) {
 	p.WriteFile(job.Text("a.txt", nil), job.Text("new", nil), false)
 	runLines(p, "docker run -v /src:/w i show @/w/a.txt")
 	s.expect(t, p, "from i; show new")
+}
+
+func TestIgnoredFilesAreNotCopied(t *testing.T) {
+	for ignored, want := range map[string]string{
+		"# a.txt\n/sub/":  "A _ C",
+		"*\n!sub\n!a.txt": "A B _",
+		"**/*.txt\n!*/c*": "_ _ C",
+		"build\n.":        "A B C",
+	} {
+		p, s := newSpy(map[string]string{
+			".dockerignore": ignored, "Dockerfile": "FROM i\nWORKDIR /w\nCOPY . .\nRUN show @a.txt @sub/b.txt @other/c.txt",
+		})
+		runLines(p, "docker build .; docker run -v /src:/w i show @/w/a.txt")
+		s.expect(t, p, "from i; show "+want+"; from i; show A")
+	}
+}
+
+func TestFilesThatDoubleEndAtTheLimit(t *testing.T) {
+	text := "FROM i\nCOPY <<E /f\nE\n"
+	for stage := range 35 {
+		text += fmt.Sprintf("FROM i\nCOPY --from=%d /. /a/\nCOPY --from=%[1]d /. /b/\n", stage)
+	}
+	p, _ := newSpy(map[string]string{"Dockerfile": text})
+	runLines(p, "docker build .")
+	if p.Spend() {
+		t.Error("the limit was not reached")
+	}
 }
 
 func TestActions(t *testing.T) {

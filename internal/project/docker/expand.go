@@ -9,6 +9,9 @@ import (
 // maxNesting is how deeply one ${...} may stand in another. A deeper one is unknown.
 const maxNesting = 16
 
+// maxEdited bounds a value and the replacement that is made in it, since their lengths multiply.
+const maxEdited = 2048
+
 // quoting tracks quotes and escapes along a line.
 type quoting struct {
 	escape, quote byte
@@ -148,7 +151,8 @@ func (e expander) modify(value job.Value, operation string) job.Value {
 	case '+':
 		return job.Either(isPresent, e.expand(operation[1:]), job.Text("", nil))
 	}
-	if !value.IsKnown() || hasColon || strings.ContainsAny(operation, `$?\"'`) {
+	if !value.IsKnown() || len(value.Text)+len(operation) > maxEdited || hasColon ||
+		strings.ContainsAny(operation, `$?\"'`) {
 		return job.Unknown(e.at)
 	}
 	return value.With(edit(value.Text, operation))

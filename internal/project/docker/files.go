@@ -77,6 +77,8 @@ func copyTree(from, to place) {
 	for _, name := range slices.Concat([]string{"."}, to.below(to.Mounts), from.below(from.Mounts)) {
 		if file, ok := from.join(name).inRepository(); ok {
 			overlay(file, to.join(name))
+		} else if hidden := from.Mounts.Get(from.join(name).path); hidden.IsSet && name != "." && to.Spend() {
+			to.Mounts.Set(to.join(name).path, hidden)
 		}
 	}
 	copyWritten(from, to)
@@ -84,7 +86,9 @@ func copyTree(from, to place) {
 
 func copyWritten(from, to place) {
 	for _, name := range from.below(from.Files) {
-		to.Files.Set(to.join(name).path, from.Files.Get(from.join(name).path))
+		if to.Spend() { // Stages that each copy the one before twice would double the files without end.
+			to.Files.Set(to.join(name).path, from.Files.Get(from.join(name).path))
+		}
 	}
 }
 

@@ -78,7 +78,7 @@ func pull(host job.Process, name, platform job.Value, at *job.Link) *image {
 		}
 		return forked
 	}
-	if isGuess { // The job built one of several images under this name.
+	if isGuess || name.Text == "" { // The job built one of several images under this name, or we lack the name.
 		name = job.Unknown(at)
 	}
 	p := host.Effects.Container(name, at)

@@ -111,7 +111,7 @@ func (b *build) needed(index int, name job.Value) (s *image) {
 // origin returns the root of the files that a --from names, or of the context if it is empty.
 func (b *build) origin(from job.Value) (root place, isContext bool) {
 	if from.Text == "" {
-		return placeOf(b.source, b.context), true
+		return b.files, true
 	}
 	if named, ok := b.contexts[from.Text]; ok && !strings.Contains(named.Text, "://") {
 		return placeOf(b.host, named), true
