@@ -28,7 +28,11 @@ func (m *makefile) function(name string, text job.Value) job.Value {
 		m.isUnsure, m.hasUnreadRules = true, true
 		return text.With("")
 	case "if":
-		return m.choose(isFilled(argument(0)), func() job.Value { return argument(1) }, func() job.Value { return argument(2) })
+		return m.choose(
+			isFilled(argument(0)),
+			func() job.Value { return argument(1) },
+			func() job.Value { return argument(2) },
+		)
 	case "or":
 		first := argument(0)
 		return m.choose(isFilled(first), func() job.Value { return first }, func() job.Value {

@@ -174,7 +174,8 @@ func (w *walk) instance(pattern *rule, target string) (r *rule, fits bool) {
 
 // guessUnread adds what the rules that could not be followed probably compile.
 func (w *walk) guessUnread() {
-	if !w.hasUnreadRules && !w.hasHoles || slices.ContainsFunc(w.calls, func(c compilerCall) bool { return c.cuda > job.No }) {
+	if !w.hasUnreadRules && !w.hasHoles ||
+		slices.ContainsFunc(w.calls, func(c compilerCall) bool { return c.cuda > job.No }) {
 		return
 	}
 	cuda, at := w.switchesCUDAOn()

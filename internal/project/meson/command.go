@@ -62,7 +62,9 @@ func (s *setup) readArguments(args []job.Value) {
 			word = job.Join("", word, args[i])
 		}
 		switch {
-		case word.Text == job.Hole, strings.HasPrefix(word.Text, "--native-file"), strings.HasPrefix(word.Text, "--cross-file"):
+		case word.Text == job.Hole,
+			strings.HasPrefix(word.Text, "--native-file"),
+			strings.HasPrefix(word.Text, "--cross-file"):
 			s.isUnsure = true
 		case strings.HasPrefix(word.Text, "-D"):
 			name, value, _ := strings.Cut(word.Text[len("-D"):], "=")
