@@ -88,7 +88,7 @@ func parseAssignment(text string) (a assignment, ok bool) {
 	a = assignment{text[:at], "=", strings.TrimLeft(after[1:], " \t")}
 	if text[at] == ':' {
 		a.operator = ":="
-	} else if at > 0 && strings.Contains("?+!", text[at-1:at]) {
+	} else if at > 0 && strings.ContainsAny(text[at-1:at], "?+!") {
 		a.name, a.operator = text[:at-1], text[at-1:at+1]
 	}
 	a.name = strings.TrimSpace(a.name)

@@ -94,10 +94,10 @@ func (in *interpreter) lookUp(name string) *object {
 }
 
 func (in *interpreter) attribute(owner *object, name string) *object {
-	switch {
-	case owner.kind == symbolObject:
+	switch owner.kind {
+	case symbolObject:
 		return in.symbol(owner.text.Text + "." + name)
-	case owner.kind == extensionObject: // The script may change what it is given.
+	case extensionObject: // The script may change what it is given.
 		in.isUnsure = true
 	}
 	return unknown()

@@ -121,7 +121,15 @@ func (in *interpreter) environMethod(name string, args *object) *object {
 			in.setVariable(key.Text, args.positional(1).str())
 		}
 		return in.variable(key, unknown())
-	case "update", "pop", "clear":
+	case "pop":
+		value := in.variable(key, args.positional(1))
+		if key.IsKnown() {
+			in.Env.Set(key.Text, job.Either(in.reach, job.Value{}, in.Env.Get(key.Text)))
+		} else {
+			in.Env.Doubt(in.At)
+		}
+		return value
+	case "update", "clear":
 		in.Env.Doubt(in.At)
 	}
 	return unknown()
@@ -168,7 +176,10 @@ func (in *interpreter) libraryFunction(name string, args *object) *object {
 	case "str", "Path", "abspath", "realpath", "relpath":
 		return textOf(first.str())
 	case "dirname":
-		return textOf(first.str().With(path.Dir(first.str().Text)).Assuming(!first.str().IsKnown()))
+		if !first.str().IsKnown() {
+			return unknown()
+		}
+		return textOf(first.str().With(path.Dir(first.str().Text)))
 	case "list", "tuple", "sorted":
 		if len(args.items) == 0 {
 			return listOf(nil)

@@ -144,6 +144,9 @@ func either(condition job.Truth, yes, no *object) *object {
 		return textOf(yes.text.Assuming(true))
 	case no == nil:
 		return yes
+	case condition == job.Maybe && no.kind == textObject && no.text.Text != "" &&
+		strings.HasPrefix(yes.text.Text, no.text.Text+" "): // Words may have been added to a command line.
+		return textOf(no.text.With(no.text.Text + " " + job.Hole).Assuming(yes.text.Assumed))
 	case yes.kind == no.kind && (yes.kind == textObject || yes.kind == numberObject):
 		return &object{kind: yes.kind, text: job.Either(condition, yes.text, no.text)}
 	case yes.kind == listObject || no.kind == listObject:

@@ -42,15 +42,18 @@ func follow(line string, files map[string]string) string {
 
 func TestCommands(t *testing.T) {
 	files := map[string]string{
-		"r/a.txt":           "-c b.txt\ntorch # pinned\n",
-		"r/b.txt":           "torch==2.3.1",
-		"quiet.py":          "print(1)",
-		"loud.py":           "import helper",
-		"helper.py":         "import subprocess",
-		"sk/pyproject.toml": "[build-system]\nbuild-backend='scikit_build_core.build'\n[tool.scikit-build.cmake.define]\nA=true",
-		"cm/setup.py":       "class B(build_ext):\n def run(self):\n  check_call(['cmake', '-DA=' + os.getenv('A')])",
-		"cm/CMakeLists.txt": "",
-		"pyproject.toml":    "[tool.cibuildwheel]\nbefore-all='a'\n[tool.cibuildwheel.linux]\nbefore-all='b {project}'",
+		"r/a.txt":   "-c b.txt\ntorch # pinned\n",
+		"r/b.txt":   "torch==2.3.1",
+		"quiet.py":  "print(1)",
+		"loud.py":   "import helper",
+		"helper.py": "import subprocess",
+		"sk/pyproject.toml": "[build-system]\nbuild-backend='scikit_build_core.build'\n" +
+			"[tool.scikit-build.cmake.define]\nA=true",
+		"cm/setup.py":         "class B(build_ext):\n def run(self):\n  check_call(['cmake', '-DA=' + os.getenv('A')])",
+		"line/setup.py":       "a = os.environ.pop('A', '')\nif x(): a += ' -DC=1'\nos.system(f'cmake {a} ..')",
+		"line/CMakeLists.txt": "",
+		"cm/CMakeLists.txt":   "",
+		"pyproject.toml":      "[tool.cibuildwheel]\nbefore-all='a'\n[tool.cibuildwheel.linux]\nbefore-all='b {project}'",
 	}
 	for line, want := range map[string]string{
 		"pip3.11 install torch==2.4.* -i X":                   "torch,2.4,X,3.11|",
@@ -60,10 +63,11 @@ func TestCommands(t *testing.T) {
 		"pip install torch==2.1;os_name=='nt'":                "~torch,~2.1,,|",
 		"pip install d/torch-2.4.0%2Bcu121-cp311-a-b.whl -iX": "torch,2.4.0+cu121,,|",
 		"uv venv --python 3.12":                               "python,3.12,,|",
+		"A=-DB=2 pip install ./line":                          "-DB=2 ?|exec cmake --build",
 		"python loud.py":                                      "unread",
 		"pip wheel ./sk -Ccmake.define.B=1":                   "-DA=TRUE -DB=1|exec cmake --build",
 		"A=2 pip install ./cm":                                "-DA=2 ?|exec cmake --build",
-		"CIBW_BUILD=cp311-* cibuildwheel":                     "python,3.11,,|container " +
+		"CIBW_BUILD=cp311-* cibuildwheel": "python,3.11,,|container " +
 			"quay.io/pypa/manylinux_2_28_x86_64|script b /project|",
 		"CIBW_BEFORE_ALL=c CIBW_ENVIRONMENT=K=1 cibuildwheel": "script export K=1|script c|",
 		"pipx run cibuildwheel==2.21 --archs aarch64":         "container quay.io/pypa/manylinux2014_aarch64",

@@ -94,9 +94,9 @@ func (s *scanner) token(rest string) token {
 		return token{numberToken, s.skip(size), line}
 	case size > 0:
 		return token{nameToken, s.skip(size), line}
-	case strings.Contains("([{", rest[:1]):
+	case strings.ContainsAny(rest[:1], "([{"):
 		s.depth++
-	case strings.Contains(")]}", rest[:1]):
+	case strings.ContainsAny(rest[:1], ")]}"):
 		s.depth = max(s.depth-1, 0)
 	case len(rest) > 1 && isListed("== != <= >= += -= *= /= |= &= %= := ** // -> << >>", rest[:2]):
 		return token{symbolToken, s.skip(2), line}
