@@ -30,6 +30,17 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "a boolean", "a number", "a string", "a list", "a table"}[k]
 }
 
+// Form is how YAML wrote a node, where that changes what it means or where its text starts.
+type Form uint8
+
+// The forms.
+const (
+	Inline       Form = iota
+	LiteralBlock      // The text starts on the line after the "|", and keeps its lines.
+	FoldedBlock       // The text starts on the line after the ">".
+	Reference         // The list has GitLab's !reference tag, so its items are a path.
+)
+
 // Pos is a place in a file. Line and Column count from 1; 0 means unknown.
 type Pos struct {
 	File         string
@@ -54,6 +65,7 @@ func (p Pos) Errorf(format string, args ...any) error {
 // Node is one value. Its methods accept nil, which stands for a missing value.
 type Node struct {
 	Kind   Kind
+	Form   Form
 	Text   string // a scalar as typed: 3.10 stays "3.10"
 	Pos    Pos
 	Items  []*Node

@@ -88,7 +88,7 @@ func (r *yamlReader) read(n *yaml.Node, depth int) (*measured, error) {
 	if depth > MaxDepth {
 		return nil, tooDeep(pos)
 	}
-	m := &measured{node: &Node{Pos: pos}, size: 1}
+	m := &measured{node: &Node{Pos: pos, Form: formOf(n)}, size: 1}
 	var children []*Node
 	for _, content := range n.Content {
 		child, err := r.read(content, depth+1)
@@ -113,6 +113,18 @@ func (r *yamlReader) read(n *yaml.Node, depth int) (*measured, error) {
 		r.anchors[n] = m
 	}
 	return m, nil
+}
+
+func formOf(n *yaml.Node) Form {
+	switch {
+	case n.Style&yaml.LiteralStyle != 0:
+		return LiteralBlock
+	case n.Style&yaml.FoldedStyle != 0:
+		return FoldedBlock
+	case n.Kind == yaml.SequenceNode && n.Tag == "!reference":
+		return Reference
+	}
+	return Inline
 }
 
 // setFields takes keys and values in turn. A mapping's own keys win over merged ones.

@@ -1,7 +1,7 @@
 package github
 
 import (
-	"cmp"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -9,176 +9,224 @@ import (
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/grid"
-	"github.com/envprobe/envprobe/internal/project/declared"
+	"github.com/envprobe/envprobe/internal/project/job"
 )
 
-// scope evaluates GitHub's expressions as far as a file can tell. A nil value is one that only a run knows.
+// scope evaluates GitHub's expressions as far as the files tell. A context that it lacks is unknown.
 type scope struct {
-	contexts map[string]*doc.Node // These are matrix, env, inputs and runner.
-	parsed   map[string]actionlint.ExprNode
+	contexts  table
+	templates templates
+	// hasFailed is what failure() and cancelled() give. A job is followed as it goes when all is well.
+	hasFailed job.Truth
 }
 
-func text(value string, pos doc.Pos) *doc.Node {
-	return &doc.Node{Kind: doc.String, Text: value, Pos: pos}
+// with returns the scope with one more context.
+func (s scope) with(name string, context value) scope {
+	contexts := make(table, len(s.contexts)+1)
+	maps.Copy(contexts, s.contexts)
+	contexts[name] = context
+	s.contexts = contexts
+	return s
 }
 
-func boolean(value bool) *doc.Node { return &doc.Node{Kind: doc.Bool, Text: strconv.FormatBool(value)} }
-
-// expand fills in every ${{ }}. The result stands where the first matrix value in it is written.
-func (s *scope) expand(node *doc.Node) *doc.Node {
-	if !declared.IsExpression(node) {
-		return node
-	}
-	expanded, known := s.substitute(node)
-	if !known {
-		return nil
-	}
-	return expanded
-}
-
-// substitute is expand that leaves in what it cannot know.
-func (s *scope) substitute(node *doc.Node) (expanded *doc.Node, known bool) {
-	expanded, known = text("", node.Pos), true
-	for rest := node.Text; ; {
-		before, after, found := strings.Cut(rest, "${{")
-		source, after, closed := strings.Cut(after, "}}")
-		if !found || !closed {
-			expanded.Text += rest
-			return expanded, known && !found
-		}
-		value := s.evaluate(s.parse(source))
-		if value == nil {
-			value, known = text("${{"+source+"}}", doc.Pos{}), false
-		} else if expanded.Text == "" && strings.TrimSpace(before+after) == "" {
-			whole := *value
-			whole.Pos = cmp.Or(value.Pos, node.Pos)
-			return &whole, true
-		}
-		if value.Pos.Line > 0 && expanded.Pos == node.Pos {
-			expanded.Pos = value.Pos
-		}
-		expanded.Text += before + value.Coerced()
-		rest = after
-		// Variables that each repeat the one before would otherwise double without end.
-		if len(expanded.Text) > len(node.Text)+1<<16 {
-			return node, false
-		}
-	}
-}
-
-// holds evaluates an `if`, whose ${{ }} is optional. A missing one holds.
-func (s *scope) holds(condition *doc.Node) (holds, known bool) {
-	if condition == nil {
-		return true, true
-	}
-	value := condition
-	if declared.IsExpression(condition) {
-		value = s.expand(condition)
-	} else if condition.Is(doc.String) {
-		value = s.evaluate(s.parse(condition.Text))
-	}
-	return value == nil || isTruthy(value), value != nil
-}
-
-func (s *scope) parse(source string) actionlint.ExprNode {
-	const longest = 21_000 // This is GitHub's own limit. The parser recurses, so it needs one.
-	tree, ok := s.parsed[source]
-	if !ok && len(source) <= longest {
-		if parsed, err := actionlint.NewExprParser().Parse(actionlint.NewExprLexer(source + "}}")); err == nil {
-			tree = parsed
-		}
-		s.parsed[source] = tree
-	}
-	return tree
-}
-
-func isTruthy(n *doc.Node) bool {
-	if n.Kind == doc.String {
-		return n.Text != ""
-	}
-	return n.Kind == doc.Map || n.Kind == doc.List || grid.AsNumber(n) != 0
-}
-
-func (s *scope) evaluate(tree actionlint.ExprNode) *doc.Node {
+func (s scope) evaluate(tree actionlint.ExprNode) value {
 	switch e := tree.(type) {
 	case *actionlint.VariableNode:
-		return s.contexts[strings.ToLower(e.Name)]
-	case *actionlint.NullNode:
-		return &doc.Node{}
-	case *actionlint.BoolNode:
-		return boolean(e.Value)
-	case *actionlint.IntNode:
-		return &doc.Node{Kind: doc.Number, Text: strconv.Itoa(e.Value)}
-	case *actionlint.FloatNode:
-		return &doc.Node{Kind: doc.Number, Text: strconv.FormatFloat(e.Value, 'f', -1, 64)}
-	case *actionlint.StringNode:
-		return text(e.Value, doc.Pos{})
-	case *actionlint.ObjectDerefNode:
-		return s.member(s.evaluate(e.Receiver), text(e.Property, doc.Pos{}))
-	case *actionlint.IndexAccessNode:
-		return s.member(s.evaluate(e.Operand), s.evaluate(e.Index))
-	case *actionlint.NotOpNode:
-		if operand := s.evaluate(e.Operand); operand != nil {
-			return boolean(!isTruthy(operand))
+		if context, ok := s.contexts[strings.ToLower(e.Name)]; ok {
+			return context
 		}
+	case *actionlint.NullNode:
+		return valueOf(&doc.Node{}, false)
+	case *actionlint.BoolNode:
+		return boolean(job.Is(e.Value))
+	case *actionlint.IntNode:
+		return valueOf(&doc.Node{Kind: doc.Number, Text: strconv.Itoa(e.Value)}, false)
+	case *actionlint.FloatNode:
+		return valueOf(&doc.Node{Kind: doc.Number, Text: strconv.FormatFloat(e.Value, 'f', -1, 64)}, false)
+	case *actionlint.StringNode:
+		return text(e.Value)
+	case *actionlint.ObjectDerefNode:
+		return s.evaluate(e.Receiver).member(e.Property)
+	case *actionlint.ArrayDerefNode:
+		return s.evaluate(e.Receiver).filtered()
+	case *actionlint.IndexAccessNode:
+		if key := s.evaluate(e.Index); key.isKnown() {
+			return s.evaluate(e.Operand).member(key.String()).assuming(key.assumed)
+		}
+	case *actionlint.NotOpNode:
+		return boolean(s.evaluate(e.Operand).truth.Not())
 	case *actionlint.LogicalOpNode:
-		return s.logical(e)
+		if e.Kind == actionlint.LogicalOpNodeKindOr {
+			return s.or(s.evaluate(e.Left), e.Right)
+		}
+		return s.and(s.evaluate(e.Left), e.Right)
 	case *actionlint.CompareOpNode:
-		return compare(e.Kind, s.evaluate(e.Left), s.evaluate(e.Right))
+		return boolean(s.compare(e))
 	case *actionlint.FuncCallNode:
 		return s.call(e)
 	}
-	return nil
+	return unknown()
 }
 
-func (s *scope) member(object, key *doc.Node) *doc.Node {
-	if object == nil || key == nil {
-		return nil
-	}
-	value := object.Lookup(key.Coerced())
-	if i, err := strconv.Atoi(key.Text); err == nil && i >= 0 && i < len(object.Items) {
-		value = object.Items[i]
-	}
+func (v value) member(name string) value {
 	switch {
-	case declared.IsExpression(value), value == nil && (object == s.contexts["env"] || object == s.contexts["runner"]):
-		return nil // A step may set a variable that the file does not.
-	case value == nil:
-		return &doc.Node{}
+	case v.members != nil:
+		return v.members(name).assuming(v.assumed)
+	case !v.isKnown():
+		missing := unknown()
+		missing.isOptional = v.isOptional
+		return missing
+	case v.isFiltered:
+		var found []*doc.Node
+		for _, item := range v.node.Items {
+			if item.Text == job.Hole {
+				return unknown()
+			}
+			if child := childOf(item, name); child != nil {
+				found = append(found, child)
+			}
+		}
+		return filteredList(found, v.assumed)
 	}
-	return value
+	if child := childOf(v.node, name); child != nil {
+		return valueOf(child, v.assumed)
+	}
+	return valueOf(&doc.Node{}, v.assumed)
 }
 
-func (s *scope) logical(e *actionlint.LogicalOpNode) *doc.Node {
-	left, isOr := s.evaluate(e.Left), e.Kind == actionlint.LogicalOpNodeKindOr
-	if left != nil && isTruthy(left) == isOr {
+func childOf(n *doc.Node, name string) *doc.Node {
+	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(n.Items) {
+		return n.Items[i]
+	}
+	return n.Lookup(name)
+}
+
+// filtered applies the object filter ".*".
+func (v value) filtered() value {
+	parents := []*doc.Node{v.node}
+	if v.isFiltered {
+		parents = v.node.Items
+	}
+	var children []*doc.Node
+	for _, parent := range parents {
+		if parent.Text == job.Hole {
+			return unknown()
+		}
+		children = append(children, parent.Items...)
+		for _, field := range parent.Fields {
+			children = append(children, field.Value)
+		}
+	}
+	return filteredList(children, v.assumed)
+}
+
+func filteredList(items []*doc.Node, assumed bool) value {
+	list := valueOf(&doc.Node{Kind: doc.List, Items: items}, assumed)
+	list.isFiltered = true
+	return list
+}
+
+// ifTrue returns what the value is in a run in which it counts as true.
+func (v value) ifTrue() value {
+	switch {
+	case v.whenTrue != nil:
+		return *v.whenTrue
+	case v.node.Kind == doc.Bool:
+		return boolean(job.Yes)
+	}
+	return v
+}
+
+func (s scope) and(left value, rightTree actionlint.ExprNode) value {
+	if left.truth == job.No {
 		return left
 	}
-	right := s.evaluate(e.Right)
-	if left == nil && (!right.Is(doc.Bool) || isTruthy(right) != isOr) {
-		return nil
+	right, ifFalse := s.evaluate(rightTree), left
+	if left.node.Kind == doc.Bool {
+		ifFalse = boolean(job.No)
 	}
-	return right
+	result := either(left.truth, right, ifFalse)
+	result.truth, result.whenTrue = left.truth.And(right.truth), nil
+	if !result.truth.IsCertain() {
+		result.whenTrue = new(right.ifTrue())
+	}
+	return result
 }
 
-func compare(kind actionlint.CompareOpNodeKind, left, right *doc.Node) *doc.Node {
-	if left == nil || right == nil {
-		return nil
+func (s scope) or(left value, rightTree actionlint.ExprNode) value {
+	if left.truth == job.Yes {
+		return left
 	}
-	if kind == actionlint.CompareOpNodeKindEq || kind == actionlint.CompareOpNodeKindNotEq {
-		return boolean(grid.LooselyEqual("", left, right) == (kind == actionlint.CompareOpNodeKindEq))
+	right, takesLeft := s.evaluate(rightTree), left.truth
+	if left.isOptional {
+		takesLeft = takesLeft.And(job.Unlikely)
 	}
+	result := either(takesLeft, left.ifTrue(), right)
+	result.truth = left.truth.Or(right.truth)
+	if left.truth != job.No {
+		result.whenTrue = nil
+	}
+	return result
+}
+
+func (s scope) compare(e *actionlint.CompareOpNode) job.Truth {
+	left, right := s.evaluate(e.Left), s.evaluate(e.Right)
+	if e.Kind.IsEqualityOp() {
+		isEqual := equal(left, right)
+		if isEqual == job.Maybe && namesOwner(e.Left) && right.isKnown() {
+			isEqual = job.Likely // Such a test keeps forks out, and the project's own runs are the ones to judge.
+		}
+		if e.Kind == actionlint.CompareOpNodeKindNotEq {
+			return isEqual.Not()
+		}
+		return isEqual
+	}
+	if !left.isKnown() || !right.isKnown() {
+		return job.Maybe
+	}
+	return surely(isOrdered(e.Kind, left.node, right.node), left.assumed || right.assumed)
+}
+
+// namesOwner reports whether an expression is github.repository or github.repository_owner.
+func namesOwner(tree actionlint.ExprNode) bool {
+	access, ok := tree.(*actionlint.ObjectDerefNode)
+	if !ok || access.Property != "repository" && access.Property != "repository_owner" {
+		return false
+	}
+	context, ok := access.Receiver.(*actionlint.VariableNode)
+	return ok && context.Name == "github"
+}
+
+func equal(left, right value) job.Truth {
+	assumed := left.assumed || right.assumed
+	if left.isKnown() && right.isKnown() {
+		return surely(grid.LooselyEqual("", left.node, right.node), assumed)
+	}
+	if left.isKnown() {
+		left, right = right, left
+	}
+	if right.isKnown() && left.node.Kind == doc.String && right.node.Kind == doc.String {
+		pieces, whole := strings.Split(strings.ToLower(left.node.Text), job.Hole), strings.ToLower(right.node.Text)
+		if !strings.HasPrefix(whole, pieces[0]) || !strings.HasSuffix(whole, pieces[len(pieces)-1]) {
+			return surely(false, assumed)
+		}
+	}
+	return job.Maybe
+}
+
+func isOrdered(kind actionlint.CompareOpNodeKind, left, right *doc.Node) bool {
 	a, b := grid.AsNumber(left), grid.AsNumber(right)
 	if left.Kind == doc.String && right.Kind == doc.String {
 		a, b = float64(strings.Compare(strings.ToUpper(left.Text), strings.ToUpper(right.Text))), 0
 	}
 	switch kind {
 	case actionlint.CompareOpNodeKindLess:
-		return boolean(a < b)
+		return a < b
 	case actionlint.CompareOpNodeKindLessEq:
-		return boolean(a <= b)
+		return a <= b
 	case actionlint.CompareOpNodeKindGreater:
-		return boolean(a > b)
+		return a > b
 	default:
-		return boolean(a >= b)
+		return a >= b
 	}
 }

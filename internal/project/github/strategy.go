@@ -8,19 +8,93 @@ import (
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/grid"
 	"github.com/envprobe/envprobe/internal/project/declared"
+	"github.com/envprobe/envprobe/internal/project/job"
 )
 
 // strategy reads one job's matrix, of which parts may be known only at run time.
 type strategy struct {
-	job         *declared.Job
-	scope       *scope
+	job         declared.Job
+	scope       scope
 	unknownKeys []string
 	// mayBeExcluded says that an exclude which only a run knows may drop some cells.
 	mayBeExcluded bool
+	// isAssumed says that the cells rest on a guess, such as an input's default.
+	isAssumed bool
+	// isOpen says that an include which only a run can match may give a cell more keys.
+	isOpen bool
+}
+
+// readStrategy reads a job's matrix. What the matrix takes from inputs or other jobs is used if it gives a valid one,
+// and otherwise left to the run: an empty list there is no mistake in the file.
+func (w *workflow) readStrategy(field doc.Field) (*strategy, error) {
+	blank := declared.Job{Name: field.Key, Pos: field.Pos}
+	written := &strategy{job: blank, scope: scope{templates: w.templates}}
+	if err := written.read(field.Value.Get("strategy")); err != nil || !written.job.Dynamic {
+		return written, err
+	}
+	filled := &strategy{job: blank, scope: w.jobScope(field)}
+	if filled.read(field.Value.Get("strategy")) == nil {
+		return filled, nil
+	}
+	return written, nil
+}
+
+// exists says how surely GitHub makes each of the cells.
+func (s *strategy) exists() job.Truth {
+	switch {
+	case s.mayBeExcluded:
+		return job.Maybe
+	case s.isAssumed:
+		return job.Likely
+	}
+	return job.Yes
+}
+
+// context returns the matrix context of a cell.
+func (s *strategy) context(row []doc.Field) value {
+	withHoles := func(n *doc.Node) *doc.Node { return scope{templates: s.scope.templates}.expand(n).node }
+	cell := valueOf(mapExpressions(&doc.Node{Kind: doc.Map, Fields: row}, withHoles), false)
+	if !s.isOpen {
+		return cell
+	}
+	return object(func(name string) value {
+		if cell.node.Lookup(name) == nil {
+			return optional()
+		}
+		return cell.member(name)
+	})
+}
+
+// firstCells returns the matrix contexts of at most that many cells. Cells that cannot be known count as one.
+func (s *strategy) firstCells(most int) []value {
+	if len(s.job.Grids) == 0 {
+		return []value{unknown()}
+	}
+	var cells []value
+	for row := range s.job.Grids[0].Rows() {
+		if len(cells) == most {
+			break
+		}
+		cells = append(cells, s.context(slices.Clone(row.Fields)))
+	}
+	return cells
+}
+
+// resolve evaluates an expression, and leaves it as it is if only a run knows some of it.
+func (s *strategy) resolve(n *doc.Node) *doc.Node {
+	v := s.scope.expand(n)
+	if holdsHole(v.node) {
+		return n
+	}
+	s.isAssumed = s.isAssumed || v.assumed
+	return placed(v.node, n.Pos)
 }
 
 // read sets the job's grids.
 func (s *strategy) read(node *doc.Node) error {
+	if declared.IsExpression(node) {
+		node = s.resolve(node)
+	}
 	written := node.Get("matrix")
 	if declared.IsExpression(node) {
 		written = node
@@ -29,8 +103,8 @@ func (s *strategy) read(node *doc.Node) error {
 		s.job.Grids = []*grid.Grid{grid.Single()}
 		return nil
 	}
-	matrix := s.scope.expand(written)
-	if matrix == nil {
+	matrix := mapExpressions(written, s.resolve)
+	if declared.IsExpression(matrix) {
 		s.markDynamic(written.Pos, "not checked: the matrix is made at run time")
 		return nil
 	}
@@ -55,6 +129,9 @@ func (s *strategy) read(node *doc.Node) error {
 			g.Unused = slices.DeleteFunc(g.Unused, func(unused *doc.Node) bool { return unused == entry })
 		}
 	}
+	s.isOpen = slices.ContainsFunc(matrix.Lookup("include").Each(), func(entry *doc.Node) bool {
+		return declared.IsExpression(entry) || s.namesUnknownAxis(entry)
+	})
 	s.job.Grids = []*grid.Grid{g}
 	return nil
 }
@@ -63,7 +140,6 @@ func (s *strategy) read(node *doc.Node) error {
 func (s *strategy) staticPart(matrix *doc.Node) *doc.Node {
 	static := &doc.Node{Kind: doc.Map, Pos: matrix.Pos}
 	for _, field := range matrix.Fields {
-		field.Value = s.scope.expandTree(field.Value)
 		isExclude := strings.EqualFold(field.Key, "exclude")
 		isAxis := !isExclude && !strings.EqualFold(field.Key, "include")
 		if holdsExpression(field.Value) {
@@ -88,8 +164,11 @@ func givesCells(field doc.Field) bool {
 
 // dependsOnRun reports whether only a run knows which cells an exclude entry matches.
 func (s *strategy) dependsOnRun(entry *doc.Node) bool {
-	isNamed := func(key string) bool { return entry.Lookup(key) != nil }
-	return holdsExpression(entry) || slices.ContainsFunc(s.unknownKeys, isNamed)
+	return holdsExpression(entry) || s.namesUnknownAxis(entry)
+}
+
+func (s *strategy) namesUnknownAxis(entry *doc.Node) bool {
+	return slices.ContainsFunc(s.unknownKeys, func(key string) bool { return entry.Lookup(key) != nil })
 }
 
 // markDynamic gives the job one notice, however much of it is unknown.
@@ -101,28 +180,3 @@ func (s *strategy) markDynamic(pos doc.Pos, what string) {
 	s.job.Dynamic = true
 }
 
-func holdsExpression(n *doc.Node) bool {
-	return declared.IsExpression(n) || slices.ContainsFunc(n.Items, holdsExpression) ||
-		slices.ContainsFunc(n.Fields, func(f doc.Field) bool { return holdsExpression(f.Value) })
-}
-
-// expandTree evaluates the expressions that need no context, such as fromJSON of a literal.
-func (s *scope) expandTree(n *doc.Node) *doc.Node {
-	if !holdsExpression(n) {
-		return n
-	}
-	if declared.IsExpression(n) {
-		if value := s.expand(n); value != nil {
-			return placed(value, n.Pos)
-		}
-		return n
-	}
-	expanded := &doc.Node{Kind: n.Kind, Pos: n.Pos}
-	for _, item := range n.Items {
-		expanded.Items = append(expanded.Items, s.expandTree(item))
-	}
-	for _, field := range n.Fields {
-		expanded.Fields = append(expanded.Fields, doc.Field{Key: field.Key, Pos: field.Pos, Value: s.expandTree(field.Value)})
-	}
-	return expanded
-}

@@ -1,12 +1,12 @@
-// Package github reads the jobs of a GitHub Actions workflow.
+// Package github reads the jobs of a GitHub Actions workflow, and follows their steps.
 package github
 
 import (
-	"github.com/rhysd/actionlint"
+	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/project/declared"
-	"github.com/envprobe/envprobe/toolchains"
+	"github.com/envprobe/envprobe/internal/project/job"
 )
 
 // IsWorkflow reports whether a YAML file is a GitHub workflow.
@@ -21,61 +21,113 @@ func Read(r *declared.Reader, root *doc.Node) ([]declared.Job, error) {
 	if len(root.Get("jobs").Entries()) == 0 {
 		return nil, root.Pos.Errorf("the workflow has no jobs")
 	}
-	w := workflow{reader: r, root: root, parsed: map[string]actionlint.ExprNode{}}
+	triggers := root.Get("on")
+	shared := &files{reader: r, templates: templates{}, github: eventContext(triggers)}
+	w := shared.newWorkflow(root, defaultInputs(triggers).context(optional()))
 	var jobs []declared.Job
 	for _, field := range root.Get("jobs").Fields {
-		job, err := w.job(field)
+		found, err := w.declare(field)
 		if err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, job)
+		jobs = append(jobs, found)
 	}
 	return jobs, nil
 }
 
-// workflow is what the jobs of one file share.
-type workflow struct {
-	reader *declared.Reader
-	root   *doc.Node
-	parsed map[string]actionlint.ExprNode
+// files is what a workflow shares with those that it calls.
+type files struct {
+	reader    *declared.Reader
+	templates templates
+	github    table // what is known of the github context before a job starts
 }
 
-func (w workflow) job(field doc.Field) (declared.Job, error) {
-	job := declared.Job{Name: field.Key, Pos: field.Pos}
+// workflow is one start of a workflow: the file that is checked, or one call of a reusable one.
+type workflow struct {
+	*files
+	root   *doc.Node
+	inputs value
+	caller *workflow
+	at     *job.Link // the call
+
+	// These are by the job's id in lower case.
+	jobs    map[string]doc.Field
+	starts  map[string]start
+	outputs map[string]value
+}
+
+func (f *files) newWorkflow(root *doc.Node, inputs value) *workflow {
+	w := &workflow{
+		files: f, root: root, inputs: inputs,
+		jobs: map[string]doc.Field{}, starts: map[string]start{}, outputs: map[string]value{},
+	}
+	for _, field := range root.Get("jobs").Entries() {
+		w.jobs[strings.ToLower(field.Key)] = field
+	}
+	return w
+}
+
+// declare returns a job's cells, and how to follow one.
+func (w *workflow) declare(field doc.Field) (declared.Job, error) {
 	if field.Value.Kind != doc.Map {
-		return job, field.Pos.Errorf("the job %q must be a table, not %s", field.Key, field.Value.Kind)
+		return declared.Job{}, field.Pos.Errorf("the job %q must be a table, not %s", field.Key, field.Value.Kind)
 	}
-	matrix := strategy{job: &job, scope: &scope{parsed: w.parsed}}
-	if err := matrix.read(field.Value.Get("strategy")); err != nil {
-		return job, err
+	matrix, err := w.readStrategy(field)
+	if err != nil {
+		return declared.Job{}, err
 	}
-	uses := field.Value.Get("uses")
-	callee, err := calledWorkflow(w.reader, field.Value)
+	found, uses := matrix.job, field.Value.Get("uses")
+	callee, err := w.loadWorkflow(uses)
 	if err != nil {
 		text := "the called workflow was not read: " + err.Error()
-		job.Notices = append(job.Notices, declared.Notice{Pos: uses.Pos, Text: text})
+		found.Notices = append(found.Notices, declared.Notice{Pos: uses.Pos, Text: text})
 	}
-	settings := w.reader.SettingsFor(job.Name)
-	job.Facts = func(row []doc.Field) (toolchains.Facts, bool) {
-		s := &scope{parsed: w.parsed, contexts: map[string]*doc.Node{"matrix": {Kind: doc.Map, Fields: row}}}
-		if runs, _ := s.holds(field.Value.Get("if")); !runs && len(row) > 0 {
-			return nil, false
-		}
-		found := w.reader.NewCollector()
-		found.ReadAxes(row, settings, declared.HandWritten)
-		if uses == nil {
-			s.readJob(found, w.root, field)
+	if w.startOf(field).truth == job.No {
+		found.Runs = func([]doc.Field) bool { return false }
+	} else if callee != nil {
+		found.Runs = func(row []doc.Field) bool { return w.callStartsAJob(field, callee, matrix.context(row)) }
+	}
+	found.Follow = func(row []doc.Field, run *job.Run) {
+		run.Branch(matrix.exists(), func() { run.Main = w.follow(run, field, matrix.context(row)).main }, nil)
+	}
+	return found, nil
+}
+
+// jobScope returns what every expression of a job can see.
+func (w *workflow) jobScope(field doc.Field) scope {
+	return scope{templates: w.templates, contexts: table{
+		"github": w.github.context(unknown()),
+		"inputs": w.inputs,
+		"needs":  w.needsContext(field),
+		"vars":   optional(),
+	}}
+}
+
+// result is what following a job leaves.
+type result struct {
+	main        job.Process // It has no machine if no job of a called workflow runs.
+	isContainer bool
+	outputs     value
+}
+
+// follow follows one cell of a job.
+func (w *workflow) follow(run *job.Run, field doc.Field, matrix value) result {
+	s := w.jobScope(field).with("matrix", matrix)
+	var done result
+	run.Tolerating(s.expand(field.Value.Get("continue-on-error")).truth != job.No, func() {
+		if field.Value.Get("uses") != nil {
+			done = w.followCall(run, field, s)
 		} else {
-			found = s.readCall(found, field.Value, callee, 0)
+			done = w.followSteps(run, field, s)
 		}
-		if found == nil {
-			return nil, false
-		}
-		if matrix.mayBeExcluded {
-			found.Doubt()
-		}
-		found.ApplySettings(settings)
-		return found.Facts(), true
+	})
+	return done
+}
+
+// localPath returns the path in a `uses` that names something of this repository.
+func localPath(uses string) (file string, isLocal bool) {
+	if strings.HasPrefix(uses, "./") || strings.HasPrefix(uses, "$/") {
+		return uses[len("./"):], true
 	}
-	return job, nil
+	return "", false
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/project/declared"
+	"github.com/envprobe/envprobe/internal/project/job"
 )
 
 func parse(t *testing.T, source string) *doc.Node {
@@ -41,7 +42,7 @@ func TestCellsAndErrors(t *testing.T) {
 		"job: {extends: .a}":                         `f:1:16: job extends ".a", which is not defined`,
 		"include: {template: a}\njob: {extends: .a}": "cells: 1",
 	} {
-		jobs, err := Read(&declared.Reader{}, parse(t, source))
+		jobs, err := Read(&declared.Reader{Repository: job.OpenRepository(t.TempDir())}, parse(t, source))
 		cells := 0
 		for _, job := range jobs {
 			for _, g := range job.Grids {

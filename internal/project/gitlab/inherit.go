@@ -3,89 +3,88 @@ package gitlab
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
-	"github.com/envprobe/envprobe/internal/project/declared"
+	"github.com/envprobe/envprobe/internal/project/job"
 )
-
-// withIncludes returns a file laid over the local files that it includes.
-func (p *pipeline) withIncludes(file *doc.Node) (*doc.Node, error) {
-	var merged *doc.Node
-	for _, include := range file.Get("include").Each() {
-		for _, path := range p.localPaths(include) {
-			if slices.Contains(p.included, path) {
-				continue
-			}
-			p.included = append(p.included, path)
-			other, err := p.Load(path)
-			if err == nil {
-				other, err = p.withIncludes(other)
-			}
-			if err != nil {
-				return nil, include.Pos.Errorf("%w", err)
-			}
-			merged = overlay(merged, other)
-		}
-	}
-	return overlay(merged, file), nil
-}
-
-// localPaths returns the files that an include names. One that is not local gets a notice.
-func (p *pipeline) localPaths(include *doc.Node) []string {
-	local := cmp.Or(include.Get("local"), include).Scalar()
-	if local == "" || strings.Contains(local, "://") || strings.Contains(local, "$") {
-		text := "this include is not a local file, so it was not read"
-		p.notices = append(p.notices, declared.Notice{Pos: include.Pos, Text: text})
-		return nil
-	}
-	local = strings.TrimPrefix(local, "/")
-	if strings.Contains(local, "*") {
-		return p.Glob(local)
-	}
-	return []string{local}
-}
 
 // withParents returns a job laid over those that it extends.
 func (p *pipeline) withParents(name string) (*doc.Node, error) {
-	own := p.root.Get(name)
-	if done, ok := p.resolved[name]; ok {
+	own := p.top[name]
+	if done, ok := p.extended[name]; ok {
 		if done == nil {
 			return nil, own.Pos.Errorf("%s extends itself", name)
 		}
 		return done, nil
 	}
-	p.resolved[name] = nil
-	var merged *doc.Node
-	for _, parent := range own.Get("extends").Each() {
-		if p.root.Get(parent.Text) == nil {
-			if len(p.notices) == 0 {
+	p.extended[name] = nil
+	var layers []*doc.Node
+	for _, parent := range flatten(own.Get("extends")) {
+		if p.top[parent.Text] == nil {
+			if p.unreadInclude == nil && !isUnknown(parent) {
+				delete(p.extended, name)
 				return nil, parent.Pos.Errorf("%s extends %q, which is not defined", name, parent.Text)
 			}
-			continue // It may be in a file that was not read.
+			p.unreadParents[name] = &job.Link{Pos: parent.Pos, What: "could not read a job that this one extends"}
+			continue
 		}
 		inherited, err := p.withParents(parent.Text)
 		if err != nil {
+			delete(p.extended, name)
 			return nil, err
 		}
-		merged = overlay(merged, inherited)
+		p.unreadParents[name] = cmp.Or(p.unreadParents[name], p.unreadParents[parent.Text])
+		layers = append(layers, inherited)
 	}
-	p.resolved[name] = overlay(merged, own)
-	return p.resolved[name], nil
+	p.extended[name] = overlay(append(layers, own)...)
+	return p.extended[name], nil
 }
 
-// overlay merges tables deeply, as GitLab does. Anything else is replaced.
-func overlay(base, top *doc.Node) *doc.Node {
-	if !base.Is(doc.Map) || !top.Is(doc.Map) {
-		return cmp.Or(top, base)
+// overlay merges tables deeply, as GitLab does, and a later one wins. Anything else is replaced.
+func overlay(layers ...*doc.Node) *doc.Node {
+	top := layers[len(layers)-1]
+	first := len(layers) - 1
+	for first > 0 && layers[first].Is(doc.Map) && layers[first-1].Is(doc.Map) {
+		first--
 	}
-	merged := &doc.Node{Kind: doc.Map, Pos: top.Pos, Fields: slices.Clone(base.Fields)}
-	for _, field := range top.Fields {
-		if i := slices.IndexFunc(merged.Fields, func(f doc.Field) bool { return f.Key == field.Key }); i >= 0 {
-			merged.Fields[i].Value = overlay(merged.Fields[i].Value, field.Value)
-		} else {
-			merged.Fields = append(merged.Fields, field)
+	if first == len(layers)-1 {
+		return top
+	}
+	merged := &doc.Node{Kind: doc.Map, Pos: top.Pos}
+	values := map[string][]*doc.Node{}
+	for _, layer := range layers[first:] {
+		for _, field := range layer.Fields {
+			if values[field.Key] == nil {
+				merged.Fields = append(merged.Fields, field)
+			}
+			values[field.Key] = append(values[field.Key], field.Value)
 		}
 	}
+	for i, field := range merged.Fields {
+		merged.Fields[i].Value = overlay(values[field.Key]...)
+	}
 	return merged
+}
+
+// inherits reports whether a job takes a global variable or a key of `default`. kind is the key under `inherit`.
+func (d *definition) inherits(kind, name string) bool {
+	choice := d.node.Get("inherit").Get(kind)
+	if choice.Is(doc.List) {
+		return slices.Contains(choice.Strings(), name)
+	}
+	return !isFalse(choice)
+}
+
+// setting returns a key of the job, or else the default that it inherits.
+func (d *definition) setting(key string) *doc.Node {
+	if own := d.node.Get(key); own != nil && own.Kind != doc.Null {
+		return own
+	}
+	if !d.inherits("default", key) {
+		return nil
+	}
+	if slices.Contains(keywords, key) {
+		return cmp.Or(d.global("default").Get(key), d.global(key))
+	}
+	return d.global("default").Get(key)
 }
