@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
@@ -43,6 +44,9 @@ func (s step) useLocal(uses string) {
 	if err == nil && !strings.EqualFold(action.Get("runs").Get("using").Scalar(), "composite") {
 		err = errors.New("it is not a composite action")
 	}
+	if err == nil && slices.Contains(s.actions, action) {
+		err = errors.New("it uses itself")
+	}
 	if err == nil && !r.Nest(func() { s.followComposite(action, dir, bindings, s.at.Then(pos, "uses "+uses)) }) {
 		err = errors.New("actions are nested too deeply")
 	}
@@ -80,6 +84,7 @@ func (s step) followComposite(action *doc.Node, dir string, inputs []binding, at
 	inner := s.frame.scope.with("github", github.context(unknown())).with("inputs", tableOf(inputs).context(text("")))
 	f := s.runner.newFrame(inner, github, at)
 	f.outer = s.variables.with([]binding{{name: "GITHUB_ACTION_PATH", value: text(dir), at: at}})
+	f.actions = append(slices.Clip(s.actions), action)
 	f.followAll(action.Get("runs").Get("steps"))
 	for name, output := range f.scopeWith(f.outer).declaredOutputs(action.Get("outputs")) {
 		s.sink().set(name, output.at(at))

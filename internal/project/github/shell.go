@@ -34,6 +34,17 @@ func shellName(shell string) string {
 	return words[0]
 }
 
+// wrappedShell returns the shell that a wrapper is given, as in "conda run -n build bash -e {0}", or else "".
+func wrappedShell(shell string) string {
+	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ").Replace(shell))
+	for i, word := range words {
+		if _, isShell := dialects[path.Base(word)]; isShell {
+			return strings.Join(words[i:], " ")
+		}
+	}
+	return ""
+}
+
 // scriptFor returns how a step's `shell` runs its script, and whether that can be followed.
 func scriptFor(shell string, system job.OS) (job.Script, bool) {
 	words := shellWords(shell)

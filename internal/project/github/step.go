@@ -18,6 +18,7 @@ type frame struct {
 	at       *job.Link
 	outputs  *job.Store     // by outputKey
 	outer    *stepVariables // those of the step that uses the action
+	actions  []*doc.Node    // the composite actions that the steps are in
 	defaults []*doc.Node    // the tables of defaults.run, the nearest first
 }
 
@@ -128,6 +129,10 @@ func (s step) run(source *doc.Node) {
 	r, p := s.runner, s.runner.processWith(s.variables)
 	content, shell, dir := s.scope.expandText(source), s.setting("shell"), s.setting("working-directory")
 	script, ok := scriptFor(shell.String(), r.OS)
+	if inner := wrappedShell(shell.String()); !ok && inner != "" {
+		script, ok = scriptFor(inner, r.OS)
+		shell = shell.assuming(true) // The wrapper may change the variables or the machine.
+	}
 	if !ok {
 		p.CannotRead(s.at.Then(source.Pos, "could not read a script for "+shellName(shell.String())))
 		return

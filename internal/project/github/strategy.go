@@ -179,4 +179,3 @@ func (s *strategy) markDynamic(pos doc.Pos, what string) {
 	}
 	s.job.Dynamic = true
 }
-

@@ -96,11 +96,7 @@ func (r *runner) processWith(own *stepVariables) job.Process {
 		}
 		isGuess = isGuess || dir.Assumed
 	}
-	separator := ":"
-	if r.OS == job.Windows {
-		separator = ";"
-	}
-	p.Env.Set("PATH", job.Join(separator, append(dirs, p.Env.Get("PATH"))...).Assuming(isGuess))
+	p.Env.Set("PATH", job.Join(":", append(dirs, p.Env.Get("PATH"))...).Assuming(isGuess))
 	return p
 }
 

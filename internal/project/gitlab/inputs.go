@@ -31,10 +31,20 @@ func (p *pipeline) withDefaultInputs(root *doc.Node) *doc.Node {
 	}
 	for _, input := range declarations.Entries() {
 		if fallback := input.Value.Get("default"); fallback != nil {
-			p.guesses[fallback] = true
+			p.markAsGuess(fallback)
 		}
 	}
 	return p.withInputs(root, declarations, nil)
+}
+
+func (p *pipeline) markAsGuess(n *doc.Node) {
+	p.guesses[n] = true
+	for _, item := range n.Items {
+		p.markAsGuess(item)
+	}
+	for _, field := range n.Fields {
+		p.markAsGuess(field.Value)
+	}
 }
 
 // withInputs returns a file with each $[[ inputs.NAME ]] filled in.

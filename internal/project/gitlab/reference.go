@@ -9,7 +9,7 @@ import (
 )
 
 // maxItems bounds a list with its nested ones, since references that each repeat the one before double its length.
-const maxItems = 100_000
+const maxItems = 20_000
 
 func unknownAt(pos doc.Pos) *doc.Node { return &doc.Node{Kind: doc.String, Text: job.Hole, Pos: pos} }
 
