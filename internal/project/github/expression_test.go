@@ -47,7 +47,8 @@ func TestExpressions(t *testing.T) {
 		"guess == 'b' && 'a' || 'b'":                   "~b",
 		"vars.X || 'default'":                          "~default",
 		"secrets.X || 'default'":                       "?",
-		"1 +":                                          "?",
+		"!case(vars.X == 1, vars.Y && false, vars.Z)":  "?",
+		"1 +": "?",
 	} {
 		if got := shown(evaluated(t, "${{ "+source+" }}").at(nil)); got != want {
 			t.Errorf("%s gives %q, want %q", source, got, want)

@@ -162,6 +162,7 @@ func TestSteps(t *testing.T) {
 		`{uses: ./js}, {run: show A}`:                                                            "~job, unread",
 		`{uses: ./loop}`:                                                                         "unread",
 		`{shell: 'su me -c "bash -e {0}"', run: reach}`:                                          "likely false",
+		`{shell: 'su me {0}', run: reach}`:                                                       "likely false",
 		`{shell: python, run: say no}`:                                                           "unread",
 	} {
 		expectSaid(t, head+steps+"]}}", want)

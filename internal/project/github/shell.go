@@ -42,6 +42,9 @@ func wrappedShell(shell string) string {
 			return strings.Join(words[i:], " ")
 		}
 	}
+	if shellName(shell) == "su" { // It hands the script to the user's own shell.
+		return "sh {0}"
+	}
 	return ""
 }
 

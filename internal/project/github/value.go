@@ -125,7 +125,7 @@ func either(condition job.Truth, yes, no value) value {
 		return yes
 	case condition == job.No:
 		return no
-	case yes.node.IsScalar() && yes.node.Kind == no.node.Kind && yes.node.Text == no.node.Text:
+	case isSameText(yes.node, no.node):
 		return yes.assuming(no.assumed)
 	case condition == job.Likely:
 		return yes.assuming(true)
@@ -135,6 +135,11 @@ func either(condition job.Truth, yes, no value) value {
 		return boolean(job.Maybe)
 	}
 	return unknown()
+}
+
+// isSameText is false for two wholly unknown values, which may be anything.
+func isSameText(a, b *doc.Node) bool {
+	return a.IsScalar() && a.Kind == b.Kind && a.Text == b.Text && a.Text != job.Hole
 }
 
 // placed returns a copy of a tree, in which each node that has no position stands at pos.
