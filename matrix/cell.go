@@ -12,7 +12,8 @@ import (
 type Cell struct {
 	toolchains.Assessment
 	Values    Values
-	Facts     toolchains.Facts
+	Facts     toolchains.Facts     // of its first build, if it has several
+	Trace     *Trace               // nil unless it has steps to follow
 	Include   *toolchains.Position // the include entry that made it, if one did
 	Buildable *bool                // whether the environment has its toolchain and it doesn't fail; nil without one
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/base/grid"
 	"github.com/envprobe/envprobe/internal/project/declared"
+	"github.com/envprobe/envprobe/internal/project/follow"
 	"github.com/envprobe/envprobe/toolchains"
 )
 
@@ -22,6 +23,9 @@ const (
 	GitLab Format = "gitlab"
 	JSON   Format = "json"
 	Pairs  Format = "pairs" // KEY=VALUE arguments
+
+	Dockerfile Format = "dockerfile"
+	Conda      Format = "conda" // an environment file
 )
 
 // Matrix is one TOML matrix, or one job of a CI file. It is not safe for concurrent use.
@@ -34,14 +38,17 @@ type Matrix struct {
 	Knowledge *toolchains.Knowledge // with the project's own rules and waivers
 	Test      Test
 
-	grids         []*grid.Grid
-	facts         func(row []doc.Field) (facts toolchains.Facts, runs bool)
-	settings      []declared.Settings // They are all those of its envprobe.toml.
-	envNodes      []*doc.Node         // They are the values of build_env and run_env.
-	environments  *environments
-	judge         *toolchains.Judge
-	hasExcludes   bool
-	hasConditions bool
+	grids        []*grid.Grid
+	facts        func(row []doc.Field) toolchains.Facts
+	follow       func(row []doc.Field) follow.Cell // It replaces facts where there are steps.
+	runs         func(row []doc.Field) bool        // It is nil unless a job's condition may skip a cell.
+	followed     []Cell                            // These are the first cells, so that each is followed once.
+	softened     map[softening]*toolchains.Finding
+	reader       *declared.Reader // It is that of its repository, for a CI file.
+	envNodes     []*doc.Node      // They are the values of build_env and run_env.
+	environments *environments
+	judge        *toolchains.Judge
+	hasExcludes  bool
 }
 
 // Notice is something to know about a matrix that is no verdict on a cell.
@@ -56,17 +63,21 @@ type Test struct {
 	Timeout time.Duration
 }
 
-// Cells expands and judges the matrix, one cell at a time.
 func (m *Matrix) Cells() iter.Seq[Cell] {
 	if m.judge == nil {
-		m.judge = m.Knowledge.NewJudge()
+		m.judge, m.softened = m.Knowledge.NewJudge(), map[softening]*toolchains.Finding{}
 	}
 	return func(yield func(Cell) bool) {
+		number := 0
 		for _, g := range m.grids {
 			for row := range g.Rows() {
-				if cell, runs := m.cell(row); runs && !yield(cell) {
+				if m.runs != nil && !m.runs(row.Fields) {
+					continue
+				}
+				if !yield(m.cell(row, number)) {
 					return
 				}
+				number++
 			}
 		}
 	}
@@ -78,10 +89,8 @@ func (m *Matrix) Rows() iter.Seq[Values] {
 		var values Values
 		for _, g := range m.grids {
 			for row := range g.Rows() {
-				if m.hasConditions {
-					if _, runs := m.facts(row.Fields); !runs {
-						continue
-					}
+				if m.runs != nil && !m.runs(row.Fields) {
+					continue
 				}
 				values = appendValues(values[:0], row.Fields)
 				if !yield(values) {
@@ -99,21 +108,30 @@ func appendValues(values Values, fields []doc.Field) Values {
 	return values
 }
 
-func (m *Matrix) cell(row grid.Row) (cell Cell, runs bool) {
-	cell.Facts, runs = m.facts(row.Fields)
-	if !runs {
-		return cell, false
+// mostFollowed is how many followed cells a matrix keeps. CI systems allow a few hundred.
+const mostFollowed = 1024
+
+func (m *Matrix) cell(row grid.Row, number int) (cell Cell) {
+	switch {
+	case m.follow == nil:
+		cell.Facts, cell.Buildable = m.environments.apply(m.facts(row.Fields))
+		cell.Assessment = m.judge.Assess(cell.Facts)
+	case number < len(m.followed):
+		cell = m.followed[number]
+	default:
+		cell = m.judgeFollowed(m.follow(row.Fields))
+		if number < mostFollowed {
+			m.followed = append(m.followed, cell)
+		}
 	}
 	cell.Values = appendValues(make(Values, 0, len(row.Fields)), row.Fields)
 	if row.Entry != nil {
 		cell.Include = new(toolchains.Position(row.Entry.Pos))
 	}
-	cell.Facts, cell.Buildable = m.environments.apply(cell.Facts)
-	cell.Assessment = m.judge.Assess(cell.Facts)
 	if cell.Buildable != nil && cell.Verdict == toolchains.Fail {
 		cell.Buildable = new(false)
 	}
-	return cell, true
+	return cell
 }
 
 // Checked reports whether a rule has checked the key in any cell so far.

@@ -34,32 +34,47 @@ const maxValues = 2_000_000
 
 var fileLimit = textfile.Limit{What: "a matrix file", Bytes: 16 << 20}
 
-// Read returns the matrices of a file: one for TOML or JSON, and one a job for a CI file.
 func Read(ctx context.Context, path string, options Options) ([]*Matrix, error) {
+	r, err := newReading(options)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(ctx, path)
+}
+
+func (r *reading) read(ctx context.Context, path string) ([]*Matrix, error) {
 	if path == "-" {
-		source, err := textfile.Read("stdin", cmp.Or[io.Reader](options.Probe.Stdin, os.Stdin), fileLimit)
+		source, err := textfile.Read("stdin", cmp.Or[io.Reader](r.options.Probe.Stdin, os.Stdin), fileLimit)
 		if err != nil {
 			return nil, err
 		}
-		return Parse(ctx, "stdin", source, options)
+		return r.parse(ctx, "stdin", source)
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s: the folder has no .github/workflows, %s or other YAML file", path, gitlabFile)
 	}
 	source, err := textfile.ReadFile(path, fileLimit)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(ctx, path, source, options)
+	return r.parse(ctx, path, source)
 }
 
-// ReadAll reads a command line: files, folders of workflows, and KEY=VALUE pairs, which make one cell.
-// With no argument it reads matrix.toml. The matrices that could be read come with the errors of the others.
+// ReadAll reads a command line: files, repositories, folders of workflows, and KEY=VALUE pairs, which make one cell.
+// With no argument it reads matrix.toml, or else the CI files here.
+// The matrices that could be read come with the errors of the others.
 func ReadAll(ctx context.Context, args []string, options Options) (matrices []*Matrix, err error) {
+	r, err := newReading(options)
+	if err != nil {
+		return nil, err
+	}
 	paths, pairs := sortArguments(args)
 	var errs, empty []error
 	var skipped []Notice
 	for _, path := range paths {
-		some, err := Read(ctx, path, options)
+		some, err := r.read(ctx, path)
 		if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w; name a matrix or a workflow, or write a starter with envprobe init", err)
+			err = fmt.Errorf("%w, and no CI file is here; name a matrix or a workflow, or write a starter with envprobe init", err)
 		}
 		isSame := func(seen error) bool { return seen.Error() == err.Error() }
 		switch {
@@ -91,6 +106,9 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 
 // sortArguments tells files from KEY=VALUE pairs, and replaces a folder by its workflows.
 func sortArguments(args []string) (paths, pairs []string) {
+	if len(args) == 0 && !exists("matrix.toml") && len(ciFilesIn(".")) > 0 {
+		return ciFilesIn("."), nil
+	}
 	if len(args) == 0 {
 		return []string{"matrix.toml"}, nil
 	}
@@ -98,7 +116,10 @@ func sortArguments(args []string) (paths, pairs []string) {
 		info, err := os.Stat(arg)
 		var workflows []string
 		if err == nil && info.IsDir() {
-			workflows, _ = filepath.Glob(filepath.Join(arg, "*.y*ml")) // A name that is a bad pattern matches nothing.
+			workflows = ciFilesIn(arg)
+			if len(workflows) == 0 {
+				workflows = yamlFilesIn(arg)
+			}
 		}
 		switch {
 		case err != nil && strings.Contains(arg, "="):
@@ -114,10 +135,14 @@ func sortArguments(args []string) (paths, pairs []string) {
 
 // Parse is Read for UTF-8 text in memory. The name gives the format, and the place of the files that it refers to.
 func Parse(ctx context.Context, name string, source []byte, options Options) ([]*Matrix, error) {
-	knowledge, err := LoadRules(options.Rules...)
+	r, err := newReading(options)
 	if err != nil {
 		return nil, err
 	}
+	return r.parse(ctx, name, source)
+}
+
+func (r *reading) parse(ctx context.Context, name string, source []byte) ([]*Matrix, error) {
 	if len(bytes.TrimSpace(source)) == 0 {
 		return nil, doc.Pos{File: name, Line: 1}.Errorf("%w", errEmpty)
 	}
@@ -125,16 +150,11 @@ func Parse(ctx context.Context, name string, source []byte, options Options) ([]
 	if bytes.Count(source, []byte(",")) > maxValues {
 		return nil, doc.Pos{File: name}.Errorf("the file lists more values than the limit of 2 million")
 	}
-	in := &input{file: name, source: source, syntax: syntaxOf(name, source), knowledge: knowledge, config: options.Config}
-	in.root, err = in.syntax.parse(name, source)
+	matrices, err := readInput(&input{reading: r, file: name, source: source, syntax: syntaxOf(name, source)})
 	if err != nil {
 		return nil, err
 	}
-	matrices, err := readInput(in)
-	if err != nil {
-		return nil, err
-	}
-	return matrices, openEnvironments(ctx, matrices, filepath.Dir(name), options)
+	return matrices, openEnvironments(ctx, matrices, filepath.Dir(name), r.options)
 }
 
 // FromPairs returns the matrix of one cell, from arguments such as cuda=12.4.

@@ -1,7 +1,9 @@
 package matrix
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/fact"
@@ -22,7 +24,7 @@ type valueFacts struct {
 	namesSysroot bool
 }
 
-func (r *rowFacts) of(row []doc.Field) (facts toolchains.Facts, runs bool) {
+func (r *rowFacts) of(row []doc.Field) (facts toolchains.Facts) {
 	for len(r.previous) < len(row) {
 		r.previous = append(r.previous, valueFacts{})
 	}
@@ -48,9 +50,17 @@ func (r *rowFacts) of(row []doc.Field) (facts toolchains.Facts, runs bool) {
 		system.Details = fact.BesideConda.AddedTo(nil)
 		facts = facts.With(&system)
 	}
-	return facts, true
+	return facts
 }
 
+// namesSysroot reports whether a key or a value has a word for conda or a sysroot. "secondary" has none.
 func namesSysroot(text string) bool {
-	return strings.Contains(text, "conda") || strings.Contains(text, "sysroot")
+	if !strings.Contains(text, "conda") && !strings.Contains(text, "sysroot") {
+		return false
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		isConda := strings.HasPrefix(word, "conda") || strings.HasSuffix(word, "conda")
+		return isConda || strings.Contains(word, "sysroot")
+	})
 }

@@ -1,10 +1,13 @@
 package matrix
 
 import (
+	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/project/docker"
 )
 
 // syntax is the language that a file is written in.
@@ -14,6 +17,8 @@ const (
 	tomlSyntax syntax = iota
 	yamlSyntax
 	jsonSyntax
+	dockerSyntax
+	otherSyntax // It is that of a script or a build file, which is read only where a job calls it.
 )
 
 func (s syntax) parse(file string, source []byte) (*doc.Node, error) {
@@ -36,6 +41,15 @@ func syntaxOf(name string, source []byte) syntax {
 		return jsonSyntax
 	case ".yml", ".yaml":
 		return yamlSyntax
+	case ".sh", ".bash", ".ps1", ".bat", ".py", ".cmake", ".md", ".rst", ".cu", ".cpp", ".h", ".mk", ".build":
+		return otherSyntax
+	}
+	if docker.IsDockerfile(name, source) {
+		return dockerSyntax
+	}
+	if slices.Contains([]string{"CMakeLists.txt", "Makefile", "Jenkinsfile", "requirements.txt"}, filepath.Base(name)) ||
+		bytes.HasPrefix(source, []byte("#!")) {
+		return otherSyntax
 	}
 	for line := range strings.Lines(string(source[:min(len(source), 1<<16)])) {
 		line = strings.TrimSpace(line)

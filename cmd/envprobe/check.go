@@ -15,9 +15,10 @@ import (
 
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check [MATRIX... | KEY=VALUE...]",
-		Short: "Judge every cell of a matrix",
-		Example: `  envprobe check matrix.toml
+		Use:   "check [MATRIX... | DIR | KEY=VALUE...]",
+		Short: "Judge every cell of a matrix, or every CI job of a repository",
+		Example: `  envprobe check .
+  envprobe check matrix.toml
   envprobe check .github/workflows/*.yml --format github
   envprobe check --env host cuda=12.4 compiler=gcc-13`,
 	}
@@ -26,7 +27,7 @@ func checkCommand() *cobra.Command {
 	strict := cmd.Flags().Bool("strict", false, "also exit 1 if a cell is warn or unknown")
 	warnOnly := cmd.Flags().Bool("warn-only", false, "report as usual, but exit 0 whatever the verdicts")
 	noProbe := cmd.Flags().Bool("no-probe", false, "don't look for the cells that can be built on this machine")
-	list := cmd.Flags().Bool("list", false, "list each cell's facts, where each came from, and the ignored axes")
+	list := cmd.Flags().Bool("list", false, "list each cell's facts, where each came from, and what was not read")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		matrices, inputErr := input.load(cmd, args)
 		if len(matrices) == 0 {

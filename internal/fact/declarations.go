@@ -55,7 +55,7 @@ var Declarations = []Declaration{
 	{
 		Key: CUDACompiler, Form: CUDACompilerName, Side: Build, Role: Setting, Since: FirstRelease,
 		Examples: []string{"nvcc", "clang", "clang 18"},
-		Meaning:  "What compiles CUDA code; by default nvcc",
+		Meaning:  "What compiles CUDA code; by default nvcc, and `none` for a toolkit that compiles nothing",
 	},
 	{
 		Key: Std, Label: "C++", Form: Standard, Side: Build, Role: Setting, Since: FirstRelease,

@@ -19,6 +19,8 @@ const (
 	OwnAxis Trait = "own_axis"
 	// OnlyForTorch marks GPU targets that only PyTorch's builds read.
 	OnlyForTorch Trait = "only_for_torch"
+	// STLOverride marks an MSVC that is given _ALLOW_COMPILER_AND_STL_VERSION_MISMATCH.
+	STLOverride Trait = "stl_override"
 )
 
 // In reports whether the details hold the trait.

@@ -75,6 +75,9 @@ func writeCause(s *result.Section, t Output, c *result.Cause, d *result.Detail, 
 		if c.Waiver != nil {
 			continue
 		}
+		if v == c.Shown()[0] {
+			writeChains(t, result.ChainsOf(v.Finding, v.Sample.BuildOf(v.Finding)))
+		}
 		if v.Error != "" && shownError == "" {
 			shownError = v.Error
 			t.toolError("    ", v.Error)
@@ -87,6 +90,8 @@ func writeCause(s *result.Section, t Output, c *result.Cause, d *result.Detail, 
 	if rest := hiddenVariants(c); rest != "" {
 		t.wrap("  ", rest)
 	}
+	first := c.Shown()[0]
+	writeSettle(t, s.Settle(first.Finding, first.Sample.BuildOf(first.Finding)))
 	if lead, lines := removal(s, c, d); len(lines) > 0 {
 		t.line("  " + lead)
 		for _, line := range lines {
@@ -139,27 +144,4 @@ func asTOML(written json.RawMessage) string {
 		pairs = append(pairs, bareKey(field.Key)+" = "+asTOML(field.Value.AppendJSON(nil)))
 	}
 	return "{ " + strings.Join(pairs, ", ") + " }"
-}
-
-// listFacts writes each cell's facts, where each came from, and the axes that were ignored.
-func listFacts(t Output, c *result.Check) {
-	for _, s := range c.Sections {
-		t.wrap("", s.Title()+": "+plural(s.Totals.Cells, "cell"))
-		for cell := range s.Cells() {
-			t.wrap("  "+verdictLabel(cell.Verdict)+"  ", cell.Values.String())
-			for _, fact := range result.FactsOf(s.Knowledge, cell) {
-				t.wrap(fmt.Sprintf("    %-10s ", fact.Key), fmt.Sprintf("%s (%s, from %s)", fact.Value, fact.Basis, fact.From))
-			}
-		}
-		var ignored []string
-		for _, a := range s.Axes {
-			if len(a.Facts) == 0 {
-				ignored = append(ignored, a.Key)
-			}
-		}
-		if len(ignored) > 0 {
-			t.wrap("  ignored axes: ", strings.Join(ignored, ", "))
-		}
-		t.blank()
-	}
 }

@@ -48,6 +48,7 @@ func particulars(s *result.Section, v *result.Variant) (lines []string) {
 	if v.Waiver != nil {
 		return []string{"Waived: " + v.Waiver.Reason}
 	}
+	lines = chainLines(result.ChainsOf(v.Finding, v.Sample.BuildOf(v.Finding)))
 	if v.Error != "" {
 		lines = append(lines, "Error: "+v.Error)
 	}
@@ -110,17 +111,29 @@ func remarksOf(c *result.Check) (remarks []remark) {
 	for _, notice := range c.Notices() {
 		add("Note", where(notice.Position)+": "+notice.Text)
 	}
-	var idle []string
+	var idle, withoutBuilds, partlyRead []string
 	for _, s := range c.Sections {
 		names := s.Unchecked()
-		if s.IsIdle() && s.Totals.Cells > 0 {
+		switch {
+		case s.CompilesNothing():
+			withoutBuilds = append(withoutBuilds, s.Job)
+		case s.IsIdle() && s.Totals.Cells > 0:
 			idle = append(idle, s.Job)
-		} else if len(names) > 0 && !s.IsIdle() {
+		case len(names) > 0 && !s.IsIdle():
 			add("Not checked", strings.TrimPrefix(s.Job+": ", ": ")+strings.Join(names, ", ")+" (no rule applies)")
+		}
+		if s.HasUnread {
+			partlyRead = append(partlyRead, s.Job)
 		}
 	}
 	if len(idle) > 0 {
 		add("Not checked", plural(len(idle), "job")+" with no facts that a rule relates: "+strings.Join(idle, ", "))
+	}
+	if len(withoutBuilds) > 0 {
+		add("No build", plural(len(withoutBuilds), "job")+" seen to compile nothing: "+strings.Join(withoutBuilds, ", "))
+	}
+	if len(partlyRead) > 0 {
+		add("Not read", "parts of "+plural(len(partlyRead), "job")+"; --list shows them")
 	}
 	return remarks
 }

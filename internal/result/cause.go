@@ -57,7 +57,7 @@ func (v *Variant) add(cell *matrix.Cell, number int) {
 	// Keep the first few cells and then ever fewer, so that the siblings spread over a large matrix.
 	isPowerOfTwo := v.Cells&(v.Cells-1) == 0
 	if v.Cells <= 8 || isPowerOfTwo && len(v.cause.Variants) < 1000 {
-		v.siblings = append(v.siblings, cell.Facts)
+		v.siblings = append(v.siblings, cell.BuildOf(v.Finding).Facts)
 	}
 }
 
@@ -80,7 +80,7 @@ func (c *Cause) Shown() []*Variant {
 
 // Fix words the nearest changes that cure a variant and break none of the cells that share it.
 func (s *Section) Fix(v *Variant) string {
-	return advice(v.Rule, s.adviser.Fixes(v.Finding, v.Sample.Facts, v.siblings...))
+	return advice(v.Rule, s.adviser.Fixes(v.Finding, v.Sample.BuildOf(v.Finding).Facts, v.siblings...))
 }
 
 // advice words the nearest fixes. A rule's general advice stands in where there are none, and a project's own always.
@@ -95,7 +95,7 @@ func advice(rule *toolchains.Rule, fixes []toolchains.Fix) string {
 func (v *Variant) sources() (values matrix.Values) {
 	for _, value := range v.Sample.Values {
 		if slices.ContainsFunc(v.Keys, func(key toolchains.Key) bool {
-			source, ok := v.Sample.Source(v.Sample.Facts.Get(key))
+			source, ok := v.Sample.Source(v.Sample.BuildOf(v.Finding).Facts.Get(key))
 			return ok && source == value
 		}) {
 			values = append(values, value)

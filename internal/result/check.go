@@ -28,9 +28,13 @@ type Section struct {
 	Axes   []*Axis
 	Causes []*Cause // The worst comes first.
 	Notes  []*toolchains.Finding
+	// HasUnread says that a cell runs something which could not be followed.
+	HasUnread bool
 
-	marks   []mark
-	adviser *toolchains.Adviser
+	isFollowed         bool
+	cellsWithoutBuilds int
+	marks              []mark
+	adviser            *toolchains.Adviser
 }
 
 // mark is what is kept of each cell, so that the second pass need not judge it again.
@@ -75,7 +79,8 @@ func (s *Section) gather(canBuild func(toolchains.Facts) bool) (recognised bool)
 			}
 		}
 		previous = cell.Values
-		recognised = recognised || slices.ContainsFunc(cell.Facts, isRecognised)
+		recognised = recognised || isUnderstood(&cell)
+		s.addTrace(cell.Trace)
 		for _, finding := range cell.Findings {
 			v := variants[finding]
 			if v == nil {
@@ -93,11 +98,30 @@ func (s *Section) gather(canBuild func(toolchains.Facts) bool) (recognised bool)
 	return recognised
 }
 
+// isUnderstood reports whether a cell was followed, or has a fact that we recognise.
+func isUnderstood(cell *matrix.Cell) bool {
+	return cell.Trace != nil || slices.ContainsFunc(cell.Facts, isRecognised)
+}
+
+func (s *Section) addTrace(trace *matrix.Trace) {
+	if trace != nil && len(trace.Builds) == 0 {
+		s.cellsWithoutBuilds++
+	}
+	s.isFollowed = trace != nil
+	s.HasUnread = s.HasUnread || trace != nil && len(trace.Unread) > 0
+}
+
+// CompilesNothing reports whether every cell was followed to its end with no build, as in a lint job.
+func (s *Section) CompilesNothing() bool {
+	return s.Totals.Cells > 0 && s.cellsWithoutBuilds == s.Totals.Cells
+}
+
 func isBuildable(cell *matrix.Cell, canBuild func(toolchains.Facts) bool) bool {
 	if cell.Buildable != nil {
 		return *cell.Buildable
 	}
-	return canBuild != nil && cell.Verdict != toolchains.Fail && canBuild(cell.Facts)
+	hasBuild := cell.Trace == nil || len(cell.Trace.Builds) > 0
+	return canBuild != nil && hasBuild && cell.Verdict != toolchains.Fail && canBuild(cell.Facts)
 }
 
 // addNotes keeps the first note of each rule.
@@ -162,9 +186,9 @@ func (a *Axis) add(text string) {
 	a.Texts = append(a.Texts, text)
 }
 
-// IsIdle reports whether no rule applied to any cell, as in a lint job.
+// IsIdle reports whether no rule applied to any cell.
 func (s *Section) IsIdle() bool {
-	if s.Totals.Cells == 0 {
+	if s.Totals.Cells == 0 || s.CompilesNothing() {
 		return true
 	}
 	if s.Job == "" || len(s.Causes) != 1 {
@@ -183,8 +207,9 @@ func (s *Section) Title() string {
 
 // PositionOf returns the line to look at for a finding: that of its first fact, or the matrix's own.
 func (s *Section) PositionOf(finding *toolchains.Finding, cell matrix.Cell) toolchains.Position {
+	build := cell.BuildOf(finding)
 	for _, key := range finding.Keys {
-		if fact := cell.Facts.Get(key); fact != nil && fact.Position.Line > 0 {
+		if fact := build.Facts.Get(key); fact != nil && fact.Position.Line > 0 {
 			return fact.Position
 		}
 	}
@@ -198,6 +223,9 @@ func (s *Section) PositionOf(finding *toolchains.Finding, cell matrix.Cell) tool
 func (s *Section) Unchecked() (names []string) {
 	for _, a := range s.Axes {
 		key, _ := toolchains.ParseKey(a.Key)
+		if s.isFollowed && len(a.Facts) == 0 { // The steps were followed with its values.
+			continue
+		}
 		isRead := s.Checked(key) || slices.ContainsFunc(a.Facts, s.Checked)
 		if !isRead && key != "build_env" && key != "run_env" {
 			names = append(names, a.Key)

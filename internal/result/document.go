@@ -31,7 +31,9 @@ type Cell struct {
 	Buildable *bool              `json:"buildable_here,omitempty"`
 	Findings  []Finding          `json:"findings"`
 	Notes     []Finding          `json:"notes,omitempty"`
-	Facts     map[string]Fact    `json:"facts,omitempty"` // Only a CI file's cell has them.
+	Facts     map[string]Fact    `json:"facts,omitempty"`  // Only a CI file's cell has them.
+	Builds    *int               `json:"builds,omitempty"` // It is how many a followed cell has.
+	Unread    []matrix.Chain     `json:"unread,omitempty"`
 	Test      *Test              `json:"test,omitempty"`
 }
 
@@ -47,6 +49,8 @@ type Finding struct {
 	Waived   string               `json:"waived,omitempty"`
 	Position *toolchains.Position `json:"position,omitempty"`
 	Evidence []string             `json:"evidence,omitempty"`
+	Chains   []Origin             `json:"chains,omitempty"`
+	Settle   string               `json:"settle,omitempty"` // It is text for envprobe.toml.
 }
 
 // Fact is a fact with its origin.
@@ -54,6 +58,7 @@ type Fact struct {
 	Value string           `json:"value"`
 	Basis toolchains.Basis `json:"basis"`
 	From  string           `json:"from"`
+	Chain matrix.Chain     `json:"chain,omitempty"`
 }
 
 func findingOf(finding *toolchains.Finding, fixes []toolchains.Fix) Finding {

@@ -37,7 +37,7 @@ func Survivors(m *matrix.Matrix, keepAll bool) *Selection {
 	s := &Selection{matrix: m, KeepsAll: keepAll}
 	for cell := range m.Cells() {
 		s.Total++
-		s.Recognised = s.Recognised || slices.ContainsFunc(cell.Facts, isRecognised)
+		s.Recognised = s.Recognised || isUnderstood(&cell)
 		fails := cell.Verdict == toolchains.Fail
 		isKept := !fails || keepAll
 		s.isKept = append(s.isKept, isKept)

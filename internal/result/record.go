@@ -46,23 +46,29 @@ func (s *Section) record(cell matrix.Cell, fixes map[fixKey][]toolchains.Fix) Ce
 	record.Values, _ = cell.Values.MarshalJSON()
 	if s.Job != "" {
 		record.File, record.Facts = s.Position.File, map[string]Fact{}
-		for _, fact := range FactsOf(s.Knowledge, cell) {
-			record.Facts[string(fact.Key)] = Fact{fact.Value, fact.Basis, fact.From}
+		for _, fact := range FactsOf(s.Knowledge, cell.Facts) {
+			record.Facts[string(fact.Key)] = Fact{Value: fact.Value, Basis: fact.Basis, From: fact.From}
 		}
 	}
-	read := s.factsRead(cell)
+	record.addTrace(cell.Trace)
+	read := ""
 	for _, finding := range cell.Findings {
+		build := cell.BuildOf(finding)
+		if read == "" || cell.Trace != nil {
+			read = s.factsRead(build.Facts)
+		}
 		key := fixKey{finding, read}
 		if _, ok := fixes[key]; !ok {
 			if len(fixes) > 1<<16 {
 				clear(fixes)
 			}
-			fixes[key] = s.adviser.Fixes(finding, cell.Facts)
+			fixes[key] = s.adviser.Fixes(finding, build.Facts)
 		}
 		f := findingOf(finding, fixes[key])
 		if position := s.PositionOf(finding, cell); position.Line > 0 {
 			f.Position = &position
 		}
+		f.Chains, f.Settle = ChainsOf(finding, build), s.Settle(finding, build)
 		record.Findings = append(record.Findings, f)
 	}
 	for _, note := range cell.Notes {
@@ -72,12 +78,9 @@ func (s *Section) record(cell matrix.Cell, fixes map[fixKey][]toolchains.Fix) Ce
 }
 
 // factsRead spells out those of a cell's facts on which its fixes can depend.
-func (s *Section) factsRead(cell matrix.Cell) string {
-	if len(cell.Findings) == 0 {
-		return ""
-	}
+func (s *Section) factsRead(facts toolchains.Facts) string {
 	var read strings.Builder
-	for _, f := range cell.Facts {
+	for _, f := range facts {
 		if isFact(f.Key) || s.Checked(f.Key) || len(s.Knowledge.Waivers()) > 0 {
 			read.WriteString(string(f.Key) + "=" + f.Value + "\x00" + string(f.Basis))
 		}
@@ -90,14 +93,14 @@ var impliedKeys = []toolchains.Key{
 	toolchains.CUDA, toolchains.Compiler, toolchains.OS, toolchains.Glibc, toolchains.Torch,
 }
 
-// FactsOf returns a cell's facts, and those that they imply.
-func FactsOf(knowledge *toolchains.Knowledge, cell matrix.Cell) (facts toolchains.Facts) {
+func FactsOf(knowledge *toolchains.Knowledge, given toolchains.Facts) (facts toolchains.Facts) {
 	for _, key := range toolchains.Keys() {
-		fact := cell.Facts.Get(key)
-		if fact == nil && slices.Contains(impliedKeys, key) {
-			fact = knowledge.Resolve(cell.Facts, key)
+		fact := given.Get(key)
+		isVague := key == toolchains.Compiler && fact != nil && !strings.ContainsAny(fact.Value, "0123456789")
+		if fact == nil && slices.Contains(impliedKeys, key) || isVague {
+			fact = knowledge.Resolve(given, key)
 		}
-		if fact != nil {
+		if fact != nil && fact.Value != "" {
 			facts = append(facts, fact)
 		}
 	}

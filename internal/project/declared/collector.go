@@ -1,7 +1,6 @@
 package declared
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
@@ -23,10 +22,8 @@ func (r *Reader) NewCollector() *Collector {
 // Facts returns what has been gathered.
 func (c *Collector) Facts() toolchains.Facts { return c.facts }
 
-// Clone returns a collector that goes on from here by itself.
-func (c *Collector) Clone() *Collector {
-	return &Collector{Reader: c.Reader, facts: slices.Clone(c.facts), standings: maps.Clone(c.standings)}
-}
+// SourceOf says where a fact came from. It is zero if there is none.
+func (c *Collector) SourceOf(key toolchains.Key) Source { return c.standings[key].source }
 
 // NewFact returns a fact that is written at pos.
 func NewFact(key toolchains.Key, text, from string, pos doc.Pos, basis toolchains.Basis) *toolchains.Fact {

@@ -48,9 +48,9 @@ func TestAxesBecomeFacts(t *testing.T) {
 func TestStandingsAreOrdered(t *testing.T) {
 	rising := []standing{
 		{},
-		{source: FromAction},
-		{isCertain: true, source: FromScript},
-		{isPrecise: true, source: FromScript},
+		{source: FromBuildAxis},
+		{isCertain: true, source: FromVariable},
+		{isPrecise: true, source: FromVariable},
 		{isPrecise: true, isCertain: true, source: FromVariable},
 		{isPrecise: true, isCertain: true, source: FromAxis},
 		{source: FromSettings},

@@ -1,5 +1,5 @@
-// Package declared holds what the readers of CI files share: a job, the gathering of a cell's facts from axes,
-// variables and scripts, and the settings of envprobe.toml. It also reads generated JSON, which is only axes.
+// Package declared holds what the readers of CI files share: a job, the gathering of a cell's facts from axes
+// and variables, and the settings of envprobe.toml. It also reads generated JSON, which is only axes.
 package declared
 
 import (
@@ -22,8 +22,8 @@ type Job struct {
 	Runs func(row []doc.Field) bool
 	// Follow follows one cell's steps, and sets run.Main and run.Settings. It is nil for a matrix with no steps.
 	Follow func(row []doc.Field, run *job.Run)
-	// Facts returns a cell's facts, and whether the job's condition lets it run.
-	Facts func(row []doc.Field) (facts toolchains.Facts, runs bool)
+	// Facts returns the facts of a cell that has no steps.
+	Facts func(row []doc.Field) toolchains.Facts
 }
 
 // Notice is a remark on a job.
@@ -32,9 +32,6 @@ type Notice struct {
 	Text string
 }
 
-// BypassFlag lifts nvcc's check of its host compiler.
-const BypassFlag = "allow-unsupported-compiler"
-
 // Reader holds what the readers of each format share.
 type Reader struct {
 	Knowledge  *toolchains.Knowledge
@@ -42,12 +39,6 @@ type Reader struct {
 	Repository *job.Repository
 	// NewRun returns an empty run, for a reader that must follow one job to learn the matrix of another.
 	NewRun func() *job.Run
-	// Load parses a file, by its path from the repository's root.
-	Load func(path string) (*doc.Node, error)
-	// Glob lists such paths.
-	Glob func(pattern string) []string
-	// BypassIn names a build file of the project that holds BypassFlag, if one does.
-	BypassIn func() string
 
 	roles map[string]role
 }

@@ -27,11 +27,11 @@ func ReadJSON(r *Reader, root *doc.Node) ([]Job, error) {
 		return nil, matrix.Lookup("exclude").Pos.Errorf("every cell is excluded")
 	}
 	settings := r.SettingsFor("")
-	facts := func(row []doc.Field) (toolchains.Facts, bool) {
+	facts := func(row []doc.Field) toolchains.Facts {
 		found := r.NewCollector()
 		found.ReadAxes(row, settings, Generated)
 		found.ApplySettings(settings)
-		return found.facts, true
+		return found.facts
 	}
 	return []Job{{Pos: root.Pos, Grids: []*grid.Grid{g}, Facts: facts}}, nil
 }

@@ -9,12 +9,9 @@ type Source int
 
 // The sources.
 const (
-	FromScript Source = iota + 1
-	FromLabel
-	FromVariable
+	FromVariable Source = iota + 1
 	FromAxis
 	FromBuildAxis // An axis such as build-cuda outranks a plain cuda beside it.
-	FromAction
 	FromSettings
 )
 

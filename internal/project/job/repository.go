@@ -93,6 +93,14 @@ func (r *Repository) Text(file string) (string, error) {
 	})
 }
 
+// Adopt returns the path of a file that the user named, and takes its text as given. It may be a pipe, or a link.
+func (r *Repository) Adopt(name string, text []byte) (file string, err error) {
+	relative, err := filepath.Rel(r.dir, name)
+	file = filepath.ToSlash(relative)
+	r.kinds[file], r.memo[memoKey{"text", file}] = 0, memoEntry{value: string(text)}
+	return file, err
+}
+
 // Glob lists, in order, the paths that match a pattern in which ** stands for any number of folders.
 func (r *Repository) Glob(pattern string) []string {
 	paths, _ := Remember(r, "glob", pattern, func() ([]string, error) {

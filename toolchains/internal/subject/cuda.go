@@ -116,11 +116,14 @@ func toolkitColumns(parts []int) table.Columns {
 }
 
 func (k *Catalog) readCUDACompiler(text string) (*Subject, error) {
+	if text == "none" {
+		return nil, nil
+	}
 	name, version := version.SplitName(text[strings.LastIndexAny(text, `/\`)+1:])
 	if family := k.Table("compiler").Called(name); family != nil && (family.ID == "clang" || family.ID == "nvhpc") {
 		name = family.ID
 	} else if name = strings.TrimSuffix(name, ".exe"); name != "nvcc" {
-		return nil, malformed(text, "a CUDA compiler", "nvcc or clang")
+		return nil, malformed(text, "a CUDA compiler", "nvcc, clang or none")
 	}
 	s := single(table.Scalar(name), nil)
 	if name == "clang" && version != "" {

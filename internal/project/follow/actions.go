@@ -1,0 +1,102 @@
+package follow
+
+import (
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/project/conda"
+	"github.com/envprobe/envprobe/internal/project/docker"
+	"github.com/envprobe/envprobe/internal/project/job"
+	"github.com/envprobe/envprobe/internal/project/python"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+type actionsTable struct {
+	Harmless names
+	Setup    []setup
+}
+
+// setup is one input of an action that installs something.
+type setup struct {
+	Actions names
+	Inputs  []string
+	Gives   string
+	Guess   bool
+}
+
+var actions = table[actionsTable](actionsTOML)
+
+// Action implements job.Effects.
+func (f *follower) Action(p job.Process, uses string, inputs map[string]job.Value, at *job.Link) {
+	if docker.Action(p, uses, inputs, at) || conda.Action(p, uses, inputs, at) || python.Action(p, uses, inputs, at) {
+		return
+	}
+	full, _, _ := strings.Cut(strings.ToLower(uses), "@")
+	owner, rest, _ := strings.Cut(full, "/")
+	name, _, _ := strings.Cut(rest, "/")
+	f.downloadsArtifact = f.downloadsArtifact || strings.Contains(name, "download-artifact")
+	isKnown := actions().Harmless.has(owner + "/" + name)
+	for _, row := range actions().Setup {
+		if !row.Actions.has(name) {
+			continue
+		}
+		isKnown = true
+		var given []job.Value
+		for _, input := range row.Inputs {
+			given = append(given, inputs[input])
+		}
+		f.setUp(p, row.Gives, firstSet(given...).Assuming(row.Guess), doing(at, "uses "+full))
+	}
+	if !isKnown {
+		p.CannotRead(doing(at, "uses "+full+", which is not followed"))
+	}
+}
+
+var exactVersion = pattern(`^v?(\d+(?:\.\d+){0,2})(?:\.x|\.\*)*$`)
+
+// setUp records what a set-up action installs. With no input it installs a version that we do not know.
+func (f *follower) setUp(p job.Process, gives string, input job.Value, at *job.Link) {
+	version := job.Unknown(at)
+	if match := exactVersion().FindStringSubmatch(strings.TrimSpace(input.Text)); match != nil {
+		version = from(at, input.With(match[1]))
+	}
+	switch gives {
+	case "toolkit":
+		addToolkit(p, version, true)
+		folder := job.Join("", job.Text("/usr/local/cuda-", at), version.With(releaseOf(version.Text)))
+		p.Later.Set("CUDA_PATH", folder)
+	case "python":
+		if _, ok := f.read(toolchains.Python, input.Text); ok && !version.IsKnown() && input.IsKnown() {
+			version = from(at, input) // It is free-threaded, as in 3.13t.
+		}
+		p.Tools.Set(job.PythonVersion, version)
+	case "cmake":
+		p.Tools.Set(job.CMakeVersion, version)
+	case "msvc":
+		f.selectMSVC(p, input, at)
+	case "gcc", "clang":
+		setDefaultCompiler(p, f.namedCompiler(job.Join(" ", job.Text(gives, at), version), at))
+	case "compiler":
+		if input.IsSet {
+			compiler := f.namedCompiler(input, at)
+			setDefaultCompiler(p, compiler)
+			p.Tools.Set(toolCXX, compiler)
+		}
+	case "packages":
+		command := job.Command{Process: p, Args: []job.Value{job.Text("apt", at), job.Text("install", at)}, At: at}
+		for name := range strings.FieldsSeq(input.Text) {
+			command.Args = append(command.Args, input.With(name))
+		}
+		f.installSystemPackages(command)
+	}
+}
+
+// namedCompiler reads a name such as "llvm-17". One with no version that we know keeps only its family.
+func (f *follower) namedCompiler(name job.Value, at *job.Link) job.Value {
+	if compiler, ok := f.read(toolchains.Compiler, name.Text); ok && name.IsKnown() {
+		return from(at, name.With(compiler.Text))
+	}
+	if family, _, ok := strings.Cut(name.Text, " "); ok {
+		return guess(family, at)
+	}
+	return job.Unknown(at)
+}

@@ -1,0 +1,170 @@
+package follow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/project/job"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+// combine turns what was followed, and what the cell states, into its builds.
+func (f *follower) combine(s *stated) Cell {
+	run := slices.DeleteFunc(f.compilations, func(c *compilation) bool { return c.Runs <= job.Unlikely })
+	isFollowed := slices.ContainsFunc(run, func(c *compilation) bool { return !c.IsUnread && !c.IsForeign })
+	s.isTrusted = !isFollowed && !f.hasBuildFiles() && !f.onlyTests(s, run)
+	var builds []*Build
+	if len(run) == 0 && f.Main.Machine != nil && f.mayCompile(s) {
+		unseen := f.lookUp(f.Main, f.unseenCompilation(s))
+		if doubt := f.Main.Env.Doubted(); doubt != nil && strings.HasPrefix(doubt.What, "may not run") {
+			unseen.Runs = job.Maybe
+		}
+		run = append(run, unseen)
+	}
+	for _, c := range run {
+		f.askNamesForCUDA(c, s)
+		builds = append(builds, f.buildsOf(c)...)
+	}
+	for _, b := range builds {
+		s.applyTo(b)
+	}
+	slices.SortStableFunc(builds, func(a, b *Build) int { return a.rank() - b.rank() })
+	for _, install := range f.installs {
+		if install.Runs > job.Unlikely {
+			b := f.installBuild(install)
+			s.applyToInstall(b)
+			builds = append(builds, b)
+		}
+	}
+	cell := Cell{Builds: withoutRepeats(builds), Unread: f.Unread}
+	if len(builds) == 0 && f.Main.Machine != nil {
+		cell.Facts = f.systemBuild(f.lookUp(f.Main, &job.Compilation{})).Facts
+	}
+	return cell
+}
+
+// rank puts the builds of CUDA code first, and among those the project's own before those of its dependencies.
+func (b *Build) rank() (rank int) {
+	if !b.compilesCUDA() {
+		rank += 2
+	}
+	if b.source.IsForeign || b.source.IsUnread {
+		rank++
+	}
+	return rank
+}
+
+func withoutRepeats(builds []*Build) []*Build {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(builds, func(b *Build) bool {
+		identity := b.identity()
+		isRepeat := seen[identity]
+		seen[identity] = true
+		return isRepeat
+	})
+}
+
+func (f *follower) hasBuildFiles() bool {
+	return slices.ContainsFunc(programs().BuildFiles, f.Repository.IsFile)
+}
+
+// onlyTests reports whether a job may run what another one built, perhaps with other tools.
+func (f *follower) onlyTests(s *stated, run []*compilation) bool {
+	name := strings.ToLower(s.job)
+	return len(run) == 0 && f.downloadsArtifact && strings.Contains(name, "test") && !strings.Contains(name, "build")
+}
+
+// mayCompile reports whether a job in which we saw no build must be judged all the same.
+func (f *follower) mayCompile(s *stated) bool {
+	namesToolchain := slices.ContainsFunc(s.Facts(), func(named *toolchains.Fact) bool {
+		_, isFact := toolchains.ParseKey(string(named.Key))
+		isSetting := s.isAxis(named.Key) || named.Key == toolchains.CUDA || s.isTrusted
+		return isFact && isSetting && !slices.Contains(saysNothingOfBuilds, named.Key)
+	})
+	if slices.ContainsFunc(s.Facts(), func(named *toolchains.Fact) bool { return s.isFinal(named.Key) }) && namesToolchain {
+		return true
+	}
+	hasToolchain := f.Toolkit(f.Main, job.Value{}).IsSet || f.Main.Env.Get("CXX").IsSet
+	return (namesToolchain || hasToolchain) && (s.isTrusted || len(f.Unread) > 0 || f.downloadsArtifact)
+}
+
+var saysNothingOfBuilds = []toolchains.Key{toolchains.OS, toolchains.CPU, toolchains.Python, toolchains.Image}
+
+// unseenCompilation is what a build would get from the variables that a job has at its end.
+func (f *follower) unseenCompilation(s *stated) *job.Compilation {
+	variable := func(names ...string) job.Value {
+		for _, name := range names {
+			if v := f.Main.Env.Get(name); v.IsSet {
+				return v.Assuming(!s.isTrusted)
+			}
+			if i := slices.IndexFunc(f.Settings, func(s job.Setting) bool { return s.Name == name }); i >= 0 {
+				return f.Settings[i].Value.Assuming(!s.isTrusted)
+			}
+		}
+		return job.Value{}
+	}
+	c := &job.Compilation{
+		IsUnread: true, IsBuilt: true, CXX: variable("CXX"), CXXFlags: variable("CXXFLAGS"),
+		CUDACompiler: variable("CUDACXX"), CUDAHost: variable("CUDAHOSTCXX"), CUDAFlags: variable("CUDAFLAGS"),
+		Arch: variable("CUDAARCHS", "TORCH_CUDA_ARCH_LIST"),
+	}
+	if len(f.Unread) > 0 {
+		c.At = f.Unread[len(f.Unread)-1]
+	}
+	return c
+}
+
+// askNamesForCUDA decides whether nvcc compiles, where no build file tells or envprobe.toml has the last word.
+func (f *follower) askNamesForCUDA(c *compilation, s *stated) {
+	named := func(key toolchains.Key) toolchains.Value {
+		var value toolchains.Value
+		if stated := s.Facts().Get(key); stated != nil {
+			value, _ = f.read(key, stated.Value)
+		}
+		return value
+	}
+	if s.isFinal(toolchains.CUDACompiler) {
+		c.CUDA = job.Is(named(toolchains.CUDACompiler).Text != "")
+		return
+	}
+	if !c.IsUnread || c.IsForeign {
+		return
+	}
+	if s.isTrusted {
+		c.IsBuilt = true
+	}
+	isOff := s.isAxis(toolchains.CUDA) && named(toolchains.CUDA).Text == "" && s.Facts().Get(toolchains.CUDA).Value == "none"
+	hasToolkitAxis := s.isAxis(toolchains.CUDA) || s.isAxis(toolchains.Image) && c.toolkit.IsSet
+	family := named(toolchains.Compiler).Name
+	isShown := c.CUDAHost.IsSet || c.Arch.IsSet || c.CUDACompiler.IsSet || s.isFinal(toolchains.CUDA) ||
+		s.isAxis(toolchains.CUDAHost) || s.isAxis(toolchains.Arch) || s.isAxis(toolchains.CUDACompiler) ||
+		hasToolkitAxis && s.isAxis(toolchains.Compiler) && (family == "gcc" || family == "msvc")
+	switch {
+	case isOff:
+		c.CUDA = job.No
+	case !c.toolkit.IsSet && !hasToolkitAxis && (!isShown || s.Facts().Get(toolchains.CUDA) == nil):
+	case isShown && (s.isTrusted || s.isFinal(toolchains.CUDA)):
+		c.CUDA = job.Yes
+	default:
+		c.CUDA = c.CUDA.Or(job.Likely)
+	}
+}
+
+// applyToInstall points an install's facts at their axes, and adds the machine on which torch will run.
+func (s *stated) applyToInstall(b *Build) {
+	for _, named := range s.Facts() {
+		found := b.Facts.Get(named.Key)
+		switch {
+		case named.Key != toolchains.Torch && named.Key != toolchains.Python && named.Key != toolchains.OS:
+		case s.isFinal(named.Key):
+			s.replace(b, named, false)
+		case found != nil && s.agrees(found, named):
+			s.adopt(b, found, named)
+		}
+	}
+	for _, named := range s.Facts() {
+		if _, isFact := toolchains.ParseKey(string(named.Key)); !isFact {
+			b.Facts = append(b.Facts, named) // Waivers may name the project's own axes.
+		}
+	}
+}

@@ -1,0 +1,89 @@
+// Package follow turns what a job runs into builds with facts. The readers of each language call it through
+// job.Effects, and it alone knows what an image, a package, an action or a compiler's flag means.
+package follow
+
+import (
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/project/declared"
+	"github.com/envprobe/envprobe/internal/project/job"
+	"github.com/envprobe/envprobe/internal/project/shell"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+// Cell is what following one cell found.
+type Cell struct {
+	// Builds is empty for a job that compiles nothing. The first that compiles CUDA code stands first.
+	Builds []*Build
+	Unread []*job.Link
+	// Facts describes a job with no builds.
+	Facts toolchains.Facts
+}
+
+// follower follows one cell.
+type follower struct {
+	*job.Run
+	knowledge    *toolchains.Knowledge
+	compilations []*compilation
+	// installs are the installs of torch, which can fail though nothing is compiled.
+	installs []*compilation
+	// downloadsArtifact says that the job fetches what another one built.
+	downloadsArtifact bool
+}
+
+func newFollower(reader *declared.Reader) *follower {
+	f := &follower{Run: &job.Run{Repository: reader.Repository}, knowledge: reader.Knowledge}
+	f.Effects = f
+	return f
+}
+
+// NewRun returns a run whose builds nobody asks for.
+func NewRun(reader *declared.Reader) *job.Run { return newFollower(reader).Run }
+
+// Job follows one cell of a job, and combines what it runs with what its axes and envprobe.toml say.
+func Job(reader *declared.Reader, followed *declared.Job, row []doc.Field) Cell {
+	f := newFollower(reader)
+	followed.Follow(row, f.Run)
+	return f.combine(newStated(reader, followed.Name, row, f.Settings))
+}
+
+// Script implements job.Effects.
+func (f *follower) Script(p job.Process, script job.Script, at *job.Link) job.Outcome {
+	return shell.Script(p, script, at)
+}
+
+// Exec implements job.Effects.
+func (f *follower) Exec(c job.Command) job.Outcome { return shell.Exec(c) }
+
+// read returns a value as the knowledge understands it, and whether it does.
+func (f *follower) read(key toolchains.Key, text string) (toolchains.Value, bool) {
+	value, err := f.knowledge.Read(key, text)
+	return value, err == nil && value.Text != ""
+}
+
+// doing returns the link of a command with other words, such as "installs cuda-nvcc-12-4".
+func doing(at *job.Link, what string) *job.Link {
+	if at == nil {
+		return nil
+	}
+	return at.Caller.Then(at.Pos, what)
+}
+
+// from returns a value that was set at a link.
+func from(at *job.Link, v job.Value) job.Value {
+	v.At = at
+	return v
+}
+
+func guess(text string, at *job.Link) job.Value { return job.Text(text, at).Assuming(true) }
+
+// firstSet returns the first value that is set. It is assumed if one before it may be set after all.
+func firstSet(values ...job.Value) job.Value {
+	mayBeHidden := false
+	for _, v := range values {
+		if v.Text != "" {
+			return v.Assuming(mayBeHidden)
+		}
+		mayBeHidden = mayBeHidden || v.Assumed
+	}
+	return job.Value{Assumed: mayBeHidden}
+}

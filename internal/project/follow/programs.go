@@ -1,0 +1,229 @@
+package follow
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/project/cmake"
+	"github.com/envprobe/envprobe/internal/project/conda"
+	"github.com/envprobe/envprobe/internal/project/docker"
+	"github.com/envprobe/envprobe/internal/project/job"
+	"github.com/envprobe/envprobe/internal/project/makefile"
+	"github.com/envprobe/envprobe/internal/project/meson"
+	"github.com/envprobe/envprobe/internal/project/python"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+type programsTable struct {
+	Harmless, Writers, Downloaders, Compilers, Builders names
+
+	PackageManagers names    `toml:"package_managers"`
+	BuildFiles      []string `toml:"build_files"`
+}
+
+var programs = table[programsTable](programsTOML)
+
+var (
+	pythonPrograms = names{"python*", "py", "pip", "pip[0-9]*", "pipx", "uv", "uvx", "cibuildwheel", "pyproject-build"}
+	condaPrograms  = names{"conda", "conda-*build", "mamba", "micromamba", "rattler-build", "pixi", "activate", "deactivate"}
+	dockerPrograms = names{"docker", "podman", "*-compose", "buildah", "nvidia-docker", "executor", "apptainer", "singularity"}
+	buildTools     = names{"make", "gmake", "mingw32-make", "ninja", "msbuild", "ctest"}
+)
+
+// Program implements job.Effects.
+func (f *follower) Program(c job.Command) job.Outcome {
+	name, known := baseName(c.Args[0].Text), programs()
+	switch {
+	case strings.Contains(name, job.Hole):
+		return c.Unread("runs a program that only a run knows")
+	case name == "source":
+		return f.source(c)
+	case name == "cmake" || name == "cmake3":
+		return cmake.Command(c)
+	case name == "meson":
+		return meson.Command(c)
+	case buildTools.has(name):
+		return f.build(c, name)
+	case pythonPrograms.has(name):
+		return python.Command(c)
+	case condaPrograms.has(name):
+		return conda.Command(c)
+	case dockerPrograms.has(name):
+		return docker.Command(c)
+	case known.PackageManagers.has(name):
+		return f.installSystemPackages(c)
+	case known.Downloaders.has(name):
+		return noteDownloads(c)
+	case known.Writers.has(name):
+		return writeFiles(c, name)
+	case known.Harmless.has(name), runInstaller(c):
+		return job.Outcome{Succeeds: job.Maybe, Stdout: job.Unknown(c.At)}
+	case known.Compilers.has(name):
+		return f.callCompiler(c)
+	case known.Builders.has(name):
+		f.Compile(c.Process, &job.Compilation{At: c.At, IsUnread: true, CXX: c.Env.Get("CXX"), CXXFlags: c.Env.Get("CXXFLAGS")})
+		return c.Unread("runs " + name + ", whose build files are not read")
+	}
+	return f.changeEnvironment(c, name)
+}
+
+// changeEnvironment follows the programs that choose among a machine's toolchains.
+func (f *follower) changeEnvironment(c job.Command, name string) job.Outcome {
+	switch {
+	case name == "update-alternatives" || name == "alternatives":
+		return updateAlternatives(c)
+	case name == "module" || name == "ml":
+		return f.loadModules(c)
+	case name == "scl":
+		return f.runInToolset(c)
+	case hasAnyPrefix(name, "vcvars", "vsdevcmd"):
+		for _, arg := range c.Args {
+			if toolset, ok := strings.CutPrefix(arg.Text, "-vcvars_ver="); ok {
+				f.selectMSVC(c.Process, arg.With(toolset), c.At)
+			}
+		}
+		return job.Done(c.At)
+	case name == "start-process":
+		for _, arg := range c.Args[1:] {
+			if runInstaller(job.Command{Process: c.Process, Args: []job.Value{arg}, At: c.At}) {
+				return job.Done(c.At)
+			}
+		}
+	}
+	return c.Unread("runs " + name + ", which is not followed")
+}
+
+func (f *follower) selectMSVC(p job.Process, toolset job.Value, at *job.Link) {
+	if compiler, ok := f.read(toolchains.Compiler, "msvc "+toolset.Text); ok && compiler.Known {
+		// A Visual Studio generator picks its own compiler.
+		p.Tools.Set(toolCXX, guess(compiler.Text, doing(at, "selects an MSVC toolset")))
+	}
+}
+
+// source follows a sourced file that is not in the repository.
+func (f *follower) source(c job.Command) job.Outcome {
+	if len(c.Args) < 2 || slices.ContainsFunc(c.Args[1:], func(arg job.Value) bool { return enableToolset(c, arg) }) {
+		return job.Done(c.At)
+	}
+	name := baseName(c.Args[1].Text)
+	if c.Args[1].Text == "activate" || c.Args[1].Text == "deactivate" || name == "activate" && len(c.Args) > 2 {
+		c.Args = c.Args[1:]
+		return conda.Command(c)
+	}
+	if hasAnyPrefix(name, "activate", "conda.sh", "mamba.sh") {
+		return job.Done(c.At)
+	}
+	return c.Unread("sources " + strings.ReplaceAll(name, job.Hole, "*") + ", which is not in the repository")
+}
+
+// runInToolset follows "scl enable TOOLSET COMMAND".
+func (f *follower) runInToolset(c job.Command) job.Outcome {
+	if len(c.Args) < 4 || c.Args[1].Text != "enable" {
+		return job.Done(c.At)
+	}
+	c.Process = c.Child()
+	enableToolset(c, c.Args[2])
+	c.Args = slices.DeleteFunc(slices.Clone(c.Args[3:]), func(arg job.Value) bool { return arg.Text == "--" })
+	script := job.Join(" ", c.Args...)
+	if len(c.Args) != 1 {
+		return f.Exec(c)
+	}
+	c.Args = []job.Value{job.Text("bash", c.At), job.Text("-c", c.At), script}
+	return f.Exec(c)
+}
+
+// loadModules guesses from a cluster's "module load cuda/12.4 gcc/13". A module may set any variable.
+func (f *follower) loadModules(c job.Command) job.Outcome {
+	at := doing(c.At, "loads modules")
+	doubtAll(c.Process, at)
+	if len(c.Args) > 1 && slices.Contains([]string{"unload", "rm", "avail", "spider", "show"}, c.Args[1].Text) {
+		return job.Done(c.At)
+	}
+	for _, arg := range c.Args[1:] {
+		module := strings.ToLower(arg.Text)
+		if match := namedToolkit().FindStringSubmatch(module); match != nil && strings.HasPrefix(module, "cuda") {
+			forgetToolkits(c.Process)
+			addToolkit(c.Process, guess(dotted(match[1:]), at), true)
+		} else if strings.HasPrefix(module, "cuda") {
+			addToolkit(c.Process, job.Unknown(at), true)
+		} else if compiler, ok := f.read(toolchains.Compiler, module); ok && compiler.Known && arg.IsKnown() {
+			setDefaultCompiler(c.Process, guess(compiler.Text, at))
+		}
+	}
+	return job.Done(c.At)
+}
+
+// build follows make, ninja and their like, in a folder that CMake or Meson configured or with a Makefile.
+func (f *follower) build(c job.Command, name string) job.Outcome {
+	dir, targets := job.Text(".", c.At), []job.Value{}
+	for i := 1; i < len(c.Args); i++ {
+		switch arg := c.Args[i]; {
+		case (arg.Text == "-C" || arg.Text == "--test-dir") && name != "ctest" && i+1 < len(c.Args):
+			i++
+			dir = c.Args[i]
+		case slices.Contains([]string{"-j", "-l", "-k", "-f"}, arg.Text) && i+1 < len(c.Args) && !isWord(c.Args[i+1]):
+			i++
+		case strings.HasSuffix(arg.Text, ".sln"):
+			dir = arg.With(path.Dir(strings.ReplaceAll(arg.Text, `\`, "/")))
+		case isWord(arg):
+			targets = append(targets, arg)
+		}
+	}
+	switch {
+	case name == "ctest" && !slices.ContainsFunc(c.Args, isCTestScript):
+		return job.Done(c.At)
+	case cmake.Build(c, dir, targets), c.Tools.Get("configured:" + c.Abs(dir).Text).IsSet:
+		return job.Done(c.At)
+	case strings.HasSuffix(name, "make"):
+		return makefile.Command(c)
+	}
+	f.Compile(c.Process, &job.Compilation{At: c.At, IsUnread: true})
+	return job.Done(c.At)
+}
+
+func isWord(arg job.Value) bool {
+	return arg.Text != "" && arg.Text[0] >= 'A' && arg.IsKnown() && !strings.Contains(arg.Text, "=")
+}
+
+func isCTestScript(arg job.Value) bool { return arg.Text == "-S" || arg.Text == "--build-and-test" }
+
+// writeFiles follows a program that copies, links, unpacks or edits files.
+func writeFiles(c job.Command, name string) job.Outcome {
+	operands := slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg job.Value) bool {
+		return strings.HasPrefix(arg.Text, "-")
+	})
+	if len(operands) == 0 {
+		operands = []job.Value{job.Text(".", c.At)}
+	}
+	last := c.Abs(operands[len(operands)-1]).Text
+	isEditor := name == "sed" || name == "patch" || name == "perl"
+	mentionsHeader := slices.ContainsFunc(c.Args, func(arg job.Value) bool { return isToolkitHeader(arg.Text) })
+	isPatchElsewhere := name == "patch" && strings.Contains(job.Join(" ", c.Args...).Text+last, "cuda")
+	switch {
+	case isEditor && mentionsHeader, isPatchElsewhere, isToolkitHeader(last) && isHeaderFile(last):
+		c.Tools.Set(toolPatched, job.Text("true", doing(c.At, "changes a file of the toolkit")))
+	case name == "ln" && len(operands) == 2 && strings.HasSuffix(last, "/cuda"):
+		addToolkit(c.Process, firstSet(versionInPath(operands[0]), job.Unknown(c.At)).Assuming(true), true)
+	case len(operands) == 2 && programs().Compilers.has(baseName(last)):
+		addLink(c, operands[1], operands[0], name == "ln")
+	case !isEditor && isToolchainFolder(last) && mayHoldToolchain(operands):
+		c.CannotRead(doing(c.At, "puts files where a toolchain may be"))
+	}
+	return job.Outcome{Succeeds: job.Likely, Stdout: job.Unknown(c.At)}
+}
+
+func isHeaderFile(file string) bool {
+	return strings.HasSuffix(file, ".h") && !strings.Contains(file, "cudnn")
+}
+
+func isToolchainFolder(folder string) bool {
+	return slices.Contains([]string{"/", "/usr", "/usr/bin", "/usr/local", "/usr/local/bin"}, folder) ||
+		strings.HasPrefix(folder, "/usr/local/cuda") && !containsAny(folder, "/include", "/lib")
+}
+
+// mayHoldToolchain reports whether what is copied or unpacked may be a compiler or a toolkit.
+func mayHoldToolchain(operands []job.Value) bool {
+	sources := strings.ToLower(job.Join(" ", operands[:len(operands)-1]...).Text)
+	return containsAny(sources, "cuda", "nvcc", "gcc", "g++", "clang", "llvm", "toolchain", job.Hole, "*")
+}

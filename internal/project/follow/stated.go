@@ -1,0 +1,165 @@
+package follow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/project/declared"
+	"github.com/envprobe/envprobe/internal/project/job"
+	"github.com/envprobe/envprobe/toolchains"
+)
+
+// stated is what a cell says of itself, by the names of its axes and variables, and through envprobe.toml.
+type stated struct {
+	*declared.Collector
+	settings *declared.Settings
+	job      string
+	leaves   []doc.Field
+	// isTrusted says that there is no build file to ask, so that the names are all there is to go by.
+	isTrusted bool
+}
+
+func newStated(reader *declared.Reader, name string, row []doc.Field, variables []job.Setting) *stated {
+	s := &stated{Collector: reader.NewCollector(), settings: reader.SettingsFor(name), job: name}
+	s.leaves = (&doc.Node{Kind: doc.Map, Fields: row}).Leaves()
+	s.ReadAxes(row, s.settings, declared.HandWritten)
+	s.ReadVariables(variables)
+	s.ApplySettings(s.settings)
+	return s
+}
+
+// isAxis reports whether the matrix or envprobe.toml gives a fact, and not a variable's name.
+func (s *stated) isAxis(key toolchains.Key) bool {
+	return s.Facts().Get(key) != nil && s.SourceOf(key) >= declared.FromAxis
+}
+
+func (s *stated) isFinal(key toolchains.Key) bool { return s.SourceOf(key) == declared.FromSettings }
+
+// cudaOnly lists the facts that mean nothing to a build with no CUDA code.
+var cudaOnly = []toolchains.Key{
+	toolchains.CUDAHost, toolchains.CUDACompiler, toolchains.Arch, toolchains.AllowUnsupported,
+}
+
+// applyTo adds the stated facts to a build. What the job runs outranks a name, and envprobe.toml outranks both.
+func (s *stated) applyTo(b *Build) {
+	for _, named := range s.Facts() {
+		_, isFact := toolchains.ParseKey(string(named.Key))
+		found := b.Facts.Get(named.Key)
+		switch {
+		case !isFact:
+			b.Facts = append(b.Facts, named)
+		case slices.Contains(cudaOnly, named.Key) && !b.compilesCUDA():
+		case s.isFinal(named.Key):
+			s.replace(b, named, false)
+		case found != nil && s.agrees(found, named):
+			s.adopt(b, found, named)
+		case s.mayFill(b, found, named):
+			s.replace(b, named, !s.isTrusted || found != nil && found.Value == "")
+		}
+	}
+	for _, f := range b.Facts {
+		if !strings.HasPrefix(f.From, "matrix.") && b.Origins[f.Key] != nil {
+			s.pointAtAxis(f)
+		}
+	}
+	if b.source.hasCompat && !s.isFinal(toolchains.Driver) {
+		b.doubt(toolchains.Driver)
+	}
+}
+
+func (s *stated) agrees(found, named *toolchains.Fact) bool {
+	a, errA := s.Knowledge.Read(found.Key, found.Value)
+	b, errB := s.Knowledge.Read(named.Key, named.Value)
+	if errA != nil || errB != nil || a.Text == "" || b.Text == "" {
+		return found.Value == named.Value
+	}
+	isVersioned := slices.Contains([]toolchains.Key{
+		toolchains.CUDA, toolchains.Compiler, toolchains.CUDAHost, toolchains.Torch, toolchains.Python, toolchains.CMake,
+	}, found.Key)
+	return a.Text == b.Text || isVersioned && a.Admits(b) && (a.Version != "" || b.Version == "")
+}
+
+// adopt lets a fact that the job really uses point at the axis that gave it, and keep that one's spelling.
+func (s *stated) adopt(b *Build, found, named *toolchains.Fact) {
+	if !s.isAxis(named.Key) {
+		return
+	}
+	found.From, found.Position = named.From, named.Position
+	if found.Objection == nil {
+		found.Objection = named.Objection
+	}
+	if value, _ := s.Knowledge.Read(found.Key, named.Value); value.Text == found.Value {
+		found.Value = named.Value
+	}
+	if s.isTrusted && named.Basis != toolchains.Assumed && !b.source.isPatched(named.Key) {
+		found.Basis = named.Basis
+	}
+}
+
+// mayFill reports whether a stated fact stands in for one that the job does not tell.
+func (s *stated) mayFill(b *Build, found, named *toolchains.Fact) bool {
+	switch key := named.Key; {
+	case key == toolchains.OS || key == toolchains.Image:
+		// An axis of runners says nothing of a container.
+		return found == nil && b.Facts.Get(toolchains.Image) == nil && !declared.IsRunnerLabel(named.Value)
+	case key == toolchains.CUDA && found == nil:
+		return s.isAxis(key) && (s.isTrusted || b.source.mayHaveMore)
+	case found == nil:
+		return true
+	case found.Value == "":
+		return key != toolchains.CUDAHost && (key != toolchains.Compiler || !b.compilesCUDA())
+	case b.usual[key]:
+		return s.isAxis(key) && (s.isTrusted || found.Basis == toolchains.Assumed)
+	}
+	// A bare "clang" is no reason to pass over the axis that gives its version.
+	return s.isAxis(named.Key) && found.Basis == toolchains.Assumed && s.agrees(named, found)
+}
+
+func (s *stated) replace(b *Build, named *toolchains.Fact, isGuess bool) {
+	f := *named
+	if isGuess || !s.isFinal(f.Key) && b.source.isPatched(f.Key) {
+		f.Basis = toolchains.Assumed
+	}
+	if _, err := s.Knowledge.Read(f.Key, f.Value); err != nil && isGuess {
+		return
+	}
+	if old := b.Facts.Get(f.Key); old != nil {
+		f.Details = old.Details
+	}
+	if f.Key == toolchains.CUDA && !b.compilesCUDA() && b.Facts.Get(toolchains.CUDACompiler) == nil {
+		b.put(toolchains.CUDACompiler, job.Text("none", b.At))
+	}
+	b.Facts = b.Facts.With(&f)
+	delete(b.Origins, f.Key)
+	if f.Key == toolchains.Compiler && b.usual[toolchains.CUDAHost] && (s.isTrusted || s.isFinal(f.Key)) {
+		b.remove(toolchains.CUDAHost)
+	}
+}
+
+func (b *Build) remove(key toolchains.Key) {
+	b.Facts = slices.DeleteFunc(b.Facts, func(f *toolchains.Fact) bool { return f.Key == key })
+}
+
+func (c *compilation) isPatched(key toolchains.Key) bool {
+	return c.hasPatch && (key == toolchains.CUDA || key == toolchains.Image)
+}
+
+// pointAtAxis lets a fact point at an axis of any name whose value it holds, so that reports can name the cells.
+func (s *stated) pointAtAxis(f *toolchains.Fact) {
+	plain := strings.NewReplacer("-", ".", "_", ".", "g++", "gcc", "++", "", " ", ".")
+	value := "." + plain.Replace(strings.NewReplacer(":", ".", "/", ".", "+cu", ".cu").Replace(f.Value)) + "."
+	for _, leaf := range s.leaves {
+		text := leaf.Value.Scalar()
+		hasNumber := len(text) > 1 && strings.ContainsAny(text, "0123456789")
+		isTaken := slices.ContainsFunc(s.Facts(), func(named *toolchains.Fact) bool {
+			_, isFact := toolchains.ParseKey(string(named.Key))
+			return isFact && named.Key != toolchains.Compiler && named.Key != toolchains.Image &&
+				named.Position == toolchains.Position(leaf.Value.Pos) && f.Key != toolchains.Image
+		})
+		if hasNumber && !isTaken && strings.Contains(value, "."+plain.Replace(text)+".") {
+			f.Position = toolchains.Position(leaf.Value.Pos)
+			return
+		}
+	}
+}

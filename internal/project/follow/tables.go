@@ -1,0 +1,69 @@
+package follow
+
+import (
+	_ "embed"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+)
+
+var (
+	//go:embed programs.toml
+	programsTOML string
+	//go:embed actions.toml
+	actionsTOML string
+	//go:embed systems.toml
+	systemsTOML string
+)
+
+// names is a list of names, in which * stands for any text without a slash.
+type names []string
+
+func (n names) has(name string) bool {
+	return slices.ContainsFunc(n, func(pattern string) bool {
+		if !strings.Contains(pattern, "*") {
+			return pattern == name
+		}
+		matches, _ := path.Match(pattern, name) // A test checks the patterns.
+		return matches
+	})
+}
+
+// table parses an embedded file on first use.
+func table[T any](text string) func() *T {
+	return sync.OnceValue(func() *T {
+		parsed := new(T)
+		meta, err := toml.Decode(text, parsed)
+		if err != nil || len(meta.Undecoded()) > 0 {
+			panic([]any{err, meta.Undecoded()}) // The files are embedded, and a test reads them.
+		}
+		return parsed
+	})
+}
+
+// pattern compiles a regular expression on first use.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// dotted joins the parts of a version that a pattern found, and skips those that it did not.
+func dotted(parts []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), ".")
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// baseName returns the last element of a path in lower case, without ".exe".
+func baseName(file string) string {
+	return strings.TrimSuffix(strings.ToLower(file[strings.LastIndexAny(file, `/\`)+1:]), ".exe")
+}
