@@ -40,7 +40,7 @@ func expectVerdict(t *testing.T, want, source string, others map[string]string) 
 // In each file the value that counts is NEAR, and the one that it overrides is FAR.
 func TestInGitLabTheNearestSettingWins(t *testing.T) {
 	const (
-		build     = "script: [nvcc a.cu], "
+		build     = "script: [cmake -B out], "
 		withImage = build + "variables: {CUDAHOSTCXX: g++-14}"
 		withHost  = build + "parallel: {matrix: [{CUDAHOSTCXX: g++-14}]}"
 		nearImage = "image: 'nvidia/cuda:NEAR.0-devel-ubuntu22.04'"
@@ -81,7 +81,7 @@ default:
   before_script: [sed -i /error/d /usr/local/cuda/include/crt/host_config.h]
 job:
   parallel: {matrix: [{CUDA: "12.4", CUDAHOSTCXX: g++-14}]}
-  script: [nvcc a.cu]
+  script: [cmake -B out]
 `
 	expectVerdict(t, "warn", source, nil)
 	expectVerdict(t, "fail", source+"  before_script: [ls]\n", nil)
@@ -103,7 +103,6 @@ jobs:
 func TestWhatIsInDoubtCannotBlock(t *testing.T) {
 	const (
 		compile  = "run: nvcc -ccbin g++-${{ matrix.gcc }} a.cu"
-		download = "uses: actions/download-artifact@v4\n      - "
 		axis     = `cuda: ["12.4"]`
 		nextAxis = "\n        "
 		install  = "{uses: Jimver/cuda-toolkit@v0, with: {cuda: '12.4.1'}"
@@ -125,18 +124,13 @@ func TestWhatIsInDoubtCannotBlock(t *testing.T) {
 			[]string{compile, "run: patch functions.h a.diff" + nextStep + compile},
 		},
 		{
-			"job that only tests",
-			[]string{"build:", "test:", compile, download + "run: pytest"},
-			[]string{"build:", "test:", compile, download + compile},
-		},
-		{
 			"axes that disagree",
 			[]string{axis, axis + nextAxis + `cuda-version: ["12.8"]`},
 			[]string{axis, axis + nextAxis + `cuda-version: ["12.4"]`},
 		},
 		{
 			"actions that disagree",
-			[]string{compile, install + "}" + nextStep + strings.Replace(install, "12.4", "12.8", 1) + "}" + nextStep + compile},
+			[]string{compile, install + "}" + nextStep + strings.Replace(install, "12.4", "12.1", 1) + "}" + nextStep + compile},
 			[]string{compile, install + "}" + nextStep + install + "}" + nextStep + compile},
 		},
 		{

@@ -128,12 +128,12 @@ func drawModel(t *rapid.T, pools map[string][]any) model {
 	return m
 }
 
-// read goes through a workflow, in which JSON is valid YAML.
+// read goes through a workflow, in which JSON is valid YAML. Its variable shows that nvcc compiles.
 func (m model) read(t *rapid.T) (*matrix.Matrix, error) {
 	written := maps.Clone(m.axes)
 	written["exclude"], written["include"] = m.exclude, m.include
 	source, _ := json.Marshal(written)
-	workflow := "jobs:\n  j:\n    strategy:\n      matrix: " + string(source)
+	workflow := "jobs:\n  j:\n    env: {CUDACXX: nvcc}\n    strategy:\n      matrix: " + string(source)
 	matrices, err := matrix.Parse(t.Context(), "ci.yml", []byte(workflow), matrix.Options{})
 	if err != nil {
 		return nil, err

@@ -117,7 +117,8 @@ func (f *follower) buildsOf(c *compilation) (builds []*Build) {
 	if c.compilesCUDA() {
 		builds = append(builds, f.cudaBuild(c))
 	}
-	if !c.hasNoCXX {
+	isOneBuild := c.hasNoCXX || c.IsUnread && c.CUDA == job.Yes
+	if !isOneBuild {
 		builds = append(builds, f.cxxBuild(c))
 	}
 	for _, refusal := range c.Refusals {
@@ -259,4 +260,13 @@ func (f *follower) installBuild(c *compilation) *Build {
 	b.set(toolchains.Python, c.python)
 	b.set(toolchains.Torch, c.torch)
 	return b
+}
+
+// dropIdleGuesses leaves the compilers open where nothing is known of the machine, so that --env can fill them in.
+func (b *Build) dropIdleGuesses() {
+	for _, key := range []toolchains.Key{toolchains.Compiler, toolchains.CUDAHost} {
+		if b.usual[key] && b.text(key) == "gcc" && !b.source.image.IsSet && !b.source.isBesideConda {
+			b.remove(key)
+		}
+	}
 }

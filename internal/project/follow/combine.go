@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -11,7 +12,7 @@ import (
 // combine turns what was followed, and what the cell states, into its builds.
 func (f *follower) combine(s *stated) Cell {
 	run := slices.DeleteFunc(f.compilations, func(c *compilation) bool { return c.Runs <= job.Unlikely })
-	isFollowed := slices.ContainsFunc(run, func(c *compilation) bool { return !c.IsUnread && !c.IsForeign })
+	isFollowed := slices.ContainsFunc(run, func(c *compilation) bool { return !c.IsUnread && !c.IsForeign && !c.lacksSources })
 	s.isTrusted = !isFollowed && !f.hasBuildFiles() && !f.onlyTests(s, run)
 	var builds []*Build
 	if len(run) == 0 && f.Main.Machine != nil && f.mayCompile(s) {
@@ -22,10 +23,11 @@ func (f *follower) combine(s *stated) Cell {
 		run = append(run, unseen)
 	}
 	for _, c := range run {
-		f.askNamesForCUDA(c, s)
+		s.decideCUDA(c)
 		builds = append(builds, f.buildsOf(c)...)
 	}
 	for _, b := range builds {
+		b.dropIdleGuesses()
 		s.applyTo(b)
 	}
 	slices.SortStableFunc(builds, func(a, b *Build) int { return a.rank() - b.rank() })
@@ -62,10 +64,6 @@ func withoutRepeats(builds []*Build) []*Build {
 		seen[identity] = true
 		return isRepeat
 	})
-}
-
-func (f *follower) hasBuildFiles() bool {
-	return slices.ContainsFunc(programs().BuildFiles, f.Repository.IsFile)
 }
 
 // onlyTests reports whether a job may run what another one built, perhaps with other tools.
@@ -114,40 +112,53 @@ func (f *follower) unseenCompilation(s *stated) *job.Compilation {
 	return c
 }
 
-// askNamesForCUDA decides whether nvcc compiles, where no build file tells or envprobe.toml has the last word.
-func (f *follower) askNamesForCUDA(c *compilation, s *stated) {
-	named := func(key toolchains.Key) toolchains.Value {
-		var value toolchains.Value
-		if stated := s.Facts().Get(key); stated != nil {
-			value, _ = f.read(key, stated.Value)
-		}
-		return value
+// named returns the stated value of a fact, which is empty if there is none.
+func (s *stated) named(key toolchains.Key) (value toolchains.Value) {
+	if f := s.Facts().Get(key); f != nil {
+		value, _ = s.Knowledge.Read(key, f.Value) // One that cannot be read names nothing.
 	}
+	return value
+}
+
+// decideCUDA says whether CUDA code is compiled, where no build file tells or envprobe.toml has the last word.
+func (s *stated) decideCUDA(c *compilation) {
 	if s.isFinal(toolchains.CUDACompiler) {
-		c.CUDA = job.Is(named(toolchains.CUDACompiler).Text != "")
+		c.CUDA = job.Is(s.named(toolchains.CUDACompiler).Text != "")
 		return
 	}
 	if !c.IsUnread || c.IsForeign {
 		return
 	}
-	if s.isTrusted {
-		c.IsBuilt = true
-	}
-	isOff := s.isAxis(toolchains.CUDA) && named(toolchains.CUDA).Text == "" && s.Facts().Get(toolchains.CUDA).Value == "none"
+	c.IsBuilt = c.IsBuilt || s.isTrusted
+	hasGCCAxis := s.guessHost(c)
+	toolkit := s.Facts().Get(toolchains.CUDA)
 	hasToolkitAxis := s.isAxis(toolchains.CUDA) || s.isAxis(toolchains.Image) && c.toolkit.IsSet
-	family := named(toolchains.Compiler).Name
 	isShown := c.CUDAHost.IsSet || c.Arch.IsSet || c.CUDACompiler.IsSet || s.isFinal(toolchains.CUDA) ||
-		s.isAxis(toolchains.CUDAHost) || s.isAxis(toolchains.Arch) || s.isAxis(toolchains.CUDACompiler) ||
-		hasToolkitAxis && s.isAxis(toolchains.Compiler) && (family == "gcc" || family == "msvc")
+		slices.ContainsFunc(cudaOnly, s.isAxis) || hasToolkitAxis && hasGCCAxis
 	switch {
-	case isOff:
+	case s.isAxis(toolchains.CUDA) && toolkit.Value == "none":
 		c.CUDA = job.No
-	case !c.toolkit.IsSet && !hasToolkitAxis && (!isShown || s.Facts().Get(toolchains.CUDA) == nil):
+	case !c.toolkit.IsSet && toolkit == nil:
 	case isShown && (s.isTrusted || s.isFinal(toolchains.CUDA)):
 		c.CUDA = job.Yes
 	default:
 		c.CUDA = c.CUDA.Or(job.Likely)
 	}
+}
+
+// guessHost takes the C++ compiler for nvcc's host, in a build that we cannot read and that is not CMake's.
+// It reports whether an axis gives a gcc or an MSVC.
+func (s *stated) guessHost(c *compilation) (hasGCCAxis bool) {
+	family := s.named(toolchains.Compiler).Name
+	hasGCCAxis = s.isAxis(toolchains.Compiler) && (family == "gcc" || family == "msvc")
+	isCMake := c.At != nil && c.At.What == "runs cmake"
+	if c.isUsualHost && !c.isUsualCompiler && !isCMake {
+		hasGCCAxis = hasGCCAxis || slices.ContainsFunc(s.leaves, func(leaf doc.Field) bool {
+			return c.compiler.Text == "gcc "+leaf.Value.Scalar()
+		})
+		c.host = c.compiler.Assuming(!hasGCCAxis)
+	}
+	return hasGCCAxis
 }
 
 // applyToInstall points an install's facts at their axes, and adds the machine on which torch will run.

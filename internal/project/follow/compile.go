@@ -18,7 +18,8 @@ type compilation struct {
 	cmake, python, torch job.Value
 	cxx, cuda            flags
 
-	hasNoCXX bool // nvcc or clang is called on CUDA code alone.
+	lacksSources bool // A compiler is called on files that the repository does not have.
+	hasNoCXX     bool // nvcc or clang is called on CUDA code alone.
 	// isUsualCompiler and isUsualHost say that the job names none, and so gets its machine's.
 	isUsualCompiler, isUsualHost bool
 	lacksNVCC                    bool

@@ -139,6 +139,11 @@ func (f *follower) callCompiler(c job.Command) job.Outcome {
 	} else {
 		compilation.CUDAAt, compilation.CUDACompiler, compilation.CUDAFlags = at, from(at, c.Args[0]), all
 	}
-	f.compile(c.Process, compilation).hasNoCXX = compilation.CUDA != job.No
+	found := f.compile(c.Process, compilation)
+	found.hasNoCXX = compilation.CUDA != job.No
+	found.lacksSources = !slices.ContainsFunc(args, func(arg job.Value) bool {
+		file, isInside := c.InRepository(arg)
+		return isInside && isSource(arg) && f.Repository.IsFile(file)
+	})
 	return job.Done(c.At)
 }

@@ -33,6 +33,9 @@ type follower struct {
 func newFollower(reader *declared.Reader) *follower {
 	f := &follower{Run: &job.Run{Repository: reader.Repository}, knowledge: reader.Knowledge}
 	f.Effects = f
+	if !f.hasBuildFiles() {
+		f.Effects = &withoutProject{follower: f}
+	}
 	return f
 }
 

@@ -55,7 +55,7 @@ func (s *stated) applyTo(b *Build) {
 		case found != nil && s.agrees(found, named):
 			s.adopt(b, found, named)
 		case s.mayFill(b, found, named):
-			s.replace(b, named, !s.isTrusted || found != nil && found.Value == "")
+			s.replace(b, named, !s.isCertainIn(b, named.Key))
 		}
 	}
 	for _, f := range b.Facts {
@@ -66,6 +66,23 @@ func (s *stated) applyTo(b *Build) {
 	if b.source.hasCompat && !s.isFinal(toolchains.Driver) {
 		b.doubt(toolchains.Driver)
 	}
+}
+
+// isCertainIn reports whether a stated fact may block where it stands in for what a build does not tell.
+func (s *stated) isCertainIn(b *Build, key toolchains.Key) bool {
+	found := b.Facts.Get(key)
+	switch {
+	case !s.isTrusted:
+		return false
+	case key == toolchains.CUDA: // The job may install one that we cannot name.
+		return !b.source.toolkit.IsSet
+	case found != nil && found.Value == "":
+		return false
+	}
+	// A direct call of a compiler shows all its flags.
+	return b.source.IsUnread || !slices.Contains([]toolchains.Key{
+		toolchains.Compiler, toolchains.CUDAHost, toolchains.Std, toolchains.Arch,
+	}, key)
 }
 
 func (s *stated) agrees(found, named *toolchains.Fact) bool {
@@ -105,12 +122,14 @@ func (s *stated) mayFill(b *Build, found, named *toolchains.Fact) bool {
 		return found == nil && b.Facts.Get(toolchains.Image) == nil && !declared.IsRunnerLabel(named.Value)
 	case key == toolchains.CUDA && found == nil:
 		return s.isAxis(key) && (s.isTrusted || b.source.mayHaveMore)
+	case key == toolchains.CUDAHost && !b.source.IsUnread:
+		return false
 	case found == nil:
 		return true
 	case found.Value == "":
 		return key != toolchains.CUDAHost && (key != toolchains.Compiler || !b.compilesCUDA())
 	case b.usual[key]:
-		return s.isAxis(key) && (s.isTrusted || found.Basis == toolchains.Assumed)
+		return s.isAxis(key) && (s.isTrusted && b.source.IsUnread || found.Basis == toolchains.Assumed)
 	}
 	// A bare "clang" is no reason to pass over the axis that gives its version.
 	return s.isAxis(named.Key) && found.Basis == toolchains.Assumed && s.agrees(named, found)
@@ -132,7 +151,7 @@ func (s *stated) replace(b *Build, named *toolchains.Fact, isGuess bool) {
 	}
 	b.Facts = b.Facts.With(&f)
 	delete(b.Origins, f.Key)
-	if f.Key == toolchains.Compiler && b.usual[toolchains.CUDAHost] && (s.isTrusted || s.isFinal(f.Key)) {
+	if f.Key == toolchains.Compiler && b.usual[toolchains.CUDAHost] && !isGuess {
 		b.remove(toolchains.CUDAHost)
 	}
 }
