@@ -35,8 +35,8 @@ tasks:
   fuzz:
     desc: Fuzz each parser for FUZZTIME
     cmd: |
-      for target in toolchains:FuzzValues toolchains:FuzzRules matrix:FuzzMatrix internal/env/inspect:FuzzFiles probe:FuzzLogsAndSnapshots probe:FuzzArchives; do
-        go test "./${target%:*}" -run '^$' -fuzz "^${target#*:}$" -fuzzminimizetime 10x -fuzztime {{.FUZZTIME | default "30s"}}
+      for target in $(grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func |:|'); do
+        go test "${target%:*}" -run '^$' -fuzz "^${target#*:}$" -fuzzminimizetime 10x -fuzztime {{.FUZZTIME | default "30s"}}
       done
 
   draw:

@@ -50,7 +50,7 @@ func matricesOf(reader *declared.Reader, jobs ...declared.Job) (matrices []*Matr
 }
 
 // readAlone returns the reader of a file that is followed as a job of its own, such as a Dockerfile.
-func readAlone(asJob func(file, shownAs string) (declared.Job, error)) func(*input) ([]*Matrix, error) {
+func readAlone(asJob func(file, shownAs string) declared.Job) func(*input) ([]*Matrix, error) {
 	return func(in *input) ([]*Matrix, error) {
 		reader, err := in.readerFor(in.file)
 		if err != nil {
@@ -60,8 +60,7 @@ func readAlone(asJob func(file, shownAs string) (declared.Job, error)) func(*inp
 		if err != nil {
 			return nil, err
 		}
-		job, err := asJob(file, in.file)
-		return matricesOf(reader, job), err
+		return matricesOf(reader, asJob(file, in.file)), nil
 	}
 }
 

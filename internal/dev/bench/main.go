@@ -19,14 +19,17 @@ type bench struct{ envprobe, dir string }
 
 func main() {
 	if len(os.Args) < 2 {
-		log.Fatal("usage: bench ENVPROBE [check|log|image|snapshot|test]...")
+		log.Fatal("usage: bench ENVPROBE [check|repository|log|image|snapshot|test]...")
 	}
 	b := bench{must(filepath.Abs(os.Args[1])), must(os.MkdirTemp("", "envprobe-bench-"))}
 	defer os.RemoveAll(b.dir)
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"check", b.check}, {"log", b.log}, {"image", b.image}, {"test", b.tester}, {"snapshot", b.snapshot}} {
+	}{
+		{"check", b.check}, {"repository", b.repository}, {"log", b.log}, {"image", b.image}, {"test", b.tester},
+		{"snapshot", b.snapshot},
+	} {
 		if len(os.Args) == 2 || slices.Contains(os.Args[2:], part.name) {
 			part.run()
 		}

@@ -12,12 +12,17 @@ import (
 )
 
 // Dockerfile returns the job that builds a Dockerfile of the repository with its default arguments.
-func Dockerfile(file, shownAs string) (declared.Job, error) {
-	return alone(file, shownAs, docker.File)
+func Dockerfile(file, shownAs string) declared.Job {
+	return alone(file, shownAs, func(p job.Process, file string, at *job.Link) {
+		docker.File(p, file, at)
+		if p.Main.Machine == p.Machine && len(p.Unread) > 0 { // No stage was built, so we cannot say that it compiles nothing.
+			p.Effects.Compile(p, &job.Compilation{At: p.Unread[0], CXX: job.Unknown(p.Unread[0])})
+		}
+	})
 }
 
 // Environment returns the job that installs a conda environment, and builds with the tools in it.
-func Environment(file, shownAs string) (declared.Job, error) {
+func Environment(file, shownAs string) declared.Job {
 	return alone(file, shownAs, func(p job.Process, file string, at *job.Link) {
 		conda.File(p, file, at)
 		// Here the environment's gcc is certainly the one that is meant.
@@ -31,11 +36,10 @@ func Environment(file, shownAs string) (declared.Job, error) {
 	})
 }
 
-func alone(file, shownAs string, follow func(p job.Process, file string, at *job.Link)) (declared.Job, error) {
+func alone(file, shownAs string, follow func(p job.Process, file string, at *job.Link)) declared.Job {
 	pos := doc.Pos{File: shownAs, Line: 1}
-	oneCell, err := grid.New(pos, nil, nil, []*doc.Node{{Kind: doc.Map, Pos: pos}}, grid.LooselyEqual)
 	return declared.Job{
-		Name: path.Base(file), Pos: pos, Grids: []*grid.Grid{oneCell},
+		Name: path.Base(file), Pos: pos, Grids: []*grid.Grid{grid.Single()},
 		Follow: func(_ []doc.Field, run *job.Run) {
 			p := run.NewProcess(job.Linux)
 			p.CPU = job.Text("x86_64", nil).Assuming(true)
@@ -45,5 +49,5 @@ func alone(file, shownAs string, follow func(p job.Process, file string, at *job
 			run.Main = p
 			follow(p, file, &job.Link{What: "the file"})
 		},
-	}, err
+	}
 }
