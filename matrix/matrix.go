@@ -63,6 +63,7 @@ type Test struct {
 	Timeout time.Duration
 }
 
+// Cells expands and judges the matrix, one cell at a time.
 func (m *Matrix) Cells() iter.Seq[Cell] {
 	if m.judge == nil {
 		m.judge, m.softened = m.Knowledge.NewJudge(), map[softening]*toolchains.Finding{}

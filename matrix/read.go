@@ -34,6 +34,7 @@ const maxValues = 2_000_000
 
 var fileLimit = textfile.Limit{What: "a matrix file", Bytes: 16 << 20}
 
+// Read returns the matrices of a file: one for TOML or JSON, and one a job for a CI file.
 func Read(ctx context.Context, path string, options Options) ([]*Matrix, error) {
 	r, err := newReading(options)
 	if err != nil {
@@ -74,7 +75,8 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 	for _, path := range paths {
 		some, err := r.read(ctx, path)
 		if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w, and no CI file is here; name a matrix or a workflow, or write a starter with envprobe init", err)
+			err = fmt.Errorf("%w, and no CI file is here; name a matrix or a workflow, or write a starter with envprobe init",
+				err)
 		}
 		isSame := func(seen error) bool { return seen.Error() == err.Error() }
 		switch {

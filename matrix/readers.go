@@ -65,6 +65,7 @@ var readers = []formatReader{
 	},
 }
 
+// readInput hands a file to the reader of its format.
 func readInput(in *input) (matrices []*Matrix, err error) {
 	if in.syntax == otherSyntax {
 		return nil, unknownKind(in.file)

@@ -56,7 +56,8 @@ func (c Cell) BuildOf(finding *toolchains.Finding) Build {
 	return Build{Assessment: c.Assessment, Facts: c.Facts}
 }
 
-const ruleNothingChecked = "nothing-checked"
+// isIdle reports whether a finding only says that no rule applied.
+func isIdle(f *toolchains.Finding) bool { return f.Rule.ID == "nothing-checked" }
 
 // judgeFollowed gives a cell the worst finding of its builds.
 func (m *Matrix) judgeFollowed(followed follow.Cell) Cell {
@@ -72,6 +73,9 @@ func (m *Matrix) judgeFollowed(followed follow.Cell) Cell {
 		var buildable *bool
 		build.Facts, buildable = m.environments.apply(found.Facts)
 		build.Assessment = m.withCaveat(m.judge.Assess(build.Facts), found.Caveat)
+		if found.AsksNothing && len(build.Findings) == 1 && isIdle(build.Findings[0]) {
+			build.Verdict, build.Findings = toolchains.OK, nil
+		}
 		if i == 0 {
 			cell.Facts, cell.Buildable = build.Facts, buildable
 		}
@@ -83,7 +87,6 @@ func (m *Matrix) judgeFollowed(followed follow.Cell) Cell {
 
 // worstOf gathers the findings of builds. That one build gave no rule anything to check matters only if none did.
 func worstOf(builds []Build) (worst toolchains.Assessment) {
-	isIdle := func(f *toolchains.Finding) bool { return f.Rule.ID == ruleNothingChecked }
 	isChecked := slices.ContainsFunc(builds, func(b Build) bool { return !slices.ContainsFunc(b.Findings, isIdle) })
 	for _, build := range builds {
 		for _, finding := range build.Findings {

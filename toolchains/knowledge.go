@@ -172,7 +172,10 @@ func (k *Knowledge) readFact(f *Fact) (s *subject.Subject, problems []*Finding) 
 	}
 	// An objection that only warns needs no certainty.
 	if o := f.Objection; o != nil && k.Rule(o.Rule) != nil && (f.Basis != Assumed || o.Severity == Warn) {
-		problems = append(problems, &Finding{Rule: k.Rule(o.Rule), Severity: o.Severity, Keys: []Key{f.Key}, Message: o.Message})
+		problems = append(
+			problems,
+			&Finding{Rule: k.Rule(o.Rule), Severity: o.Severity, Keys: []Key{f.Key}, Message: o.Message},
+		)
 	}
 	if f.Value == "" && f.Objection != nil { // The objection says why there is no value.
 		return nil, problems

@@ -93,6 +93,7 @@ var impliedKeys = []toolchains.Key{
 	toolchains.CUDA, toolchains.Compiler, toolchains.OS, toolchains.Glibc, toolchains.Torch,
 }
 
+// FactsOf returns the facts that have a value, and those that they imply. A bare g++ gets its system's version.
 func FactsOf(knowledge *toolchains.Knowledge, given toolchains.Facts) (facts toolchains.Facts) {
 	for _, key := range toolchains.Keys() {
 		fact := given.Get(key)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/internal/project/declared"
 	"github.com/envprobe/envprobe/internal/project/job"
@@ -25,6 +24,8 @@ type Build struct {
 	Origins map[toolchains.Key]*job.Link
 	// Caveat says why the build cannot block its cell. It is empty if it can.
 	Caveat string
+	// AsksNothing says that the build's files were read, and ask for nothing that its known compiler could lack.
+	AsksNothing bool
 
 	source *compilation
 	// usual lists the facts that the job does not name, and gets from its machine.
@@ -144,7 +145,7 @@ func (b *Build) refuse(key toolchains.Key, refusal job.Refusal) {
 	message := strings.Join(strings.Fields(strings.ReplaceAll(refusal.Message, job.Hole, "...")), " ")
 	f.Objection = &toolchains.Objection{
 		Rule: ruleProjectRefuses, Severity: severity,
-		Message: doc.Pos(refusal.At.Pos).String() + " stops for " + fact.Describe(fact.Key(key), f.Value) + ": " + message,
+		Message: refusal.At.Pos.String() + " stops for " + fact.Describe(fact.Key(key), f.Value) + ": " + message,
 	}
 }
 
@@ -187,7 +188,9 @@ func (f *follower) cxxBuild(c *compilation) *Build {
 	}
 	b.need(toolchains.Compiler, c.compiler, "which C++ compiler the job uses")
 	b.usual[toolchains.Compiler] = c.isUsualCompiler
-	b.set(toolchains.Std, standardOf(c, c.Std, c.cxx))
+	standard := standardOf(c, c.Std, c.cxx)
+	b.set(toolchains.Std, standard)
+	b.AsksNothing = !c.IsUnread && standard.Text == "" && c.compiler.IsKnown()
 	b.set(toolchains.CMake, c.cmake)
 	b.addTorch(c)
 	return b

@@ -109,7 +109,13 @@ func (k *Catalog) Steps(key fact.Key, family string) []string {
 
 // ColumnsOf lists the columns that a rule may ask of a subject.
 func (k *Catalog) ColumnsOf(kind *Kind) []string {
-	names := []string{string(fact.Probed), string(fact.BesideConda), string(fact.OwnRuntime), string(fact.OnlyForTorch), string(fact.STLOverride)}
+	names := []string{
+		string(fact.Probed),
+		string(fact.BesideConda),
+		string(fact.OwnRuntime),
+		string(fact.OnlyForTorch),
+		string(fact.STLOverride),
+	}
 	declared := fact.Lookup(kind.ReadsAs())
 	if kind.Name == driverCUDA {
 		names = append(names, "ptx")
