@@ -111,3 +111,16 @@ func TestNoLinkLeadsOutOfARepository(t *testing.T) {
 		}
 	}
 }
+
+func TestAxesCannotBlockBesideABuildFileInAFolder(t *testing.T) {
+	const workflow = `-- .github/workflows/ci.yml --
+jobs: {j: {strategy: {matrix: {cuda: ["11.8"], gcc: [12]}}, steps: [{uses: example/build@v1}]}}
+`
+	for files, want := range map[string]toolchains.Verdict{
+		"": toolchains.Fail, "-- src/core/CMakeLists.txt --\n": toolchains.Warn,
+	} {
+		if got := cellsOfRepository(t, txtar.Parse([]byte(workflow+files)))[0].Verdict; got != want {
+			t.Errorf("with %q the cell is %s, want %s", files, got, want)
+		}
+	}
+}

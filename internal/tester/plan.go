@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/envprobe/envprobe/internal/result"
 	"github.com/envprobe/envprobe/matrix"
@@ -78,6 +79,9 @@ func newPlan(matrices []*matrix.Matrix) (*plan, error) {
 
 // buildsSomething tells a CI job with a toolchain from one that only lints or publishes.
 func buildsSomething(cell matrix.Cell) bool {
+	if cell.Trace != nil && len(cell.Trace.Builds) == 0 {
+		return false
+	}
 	has := func(key toolchains.Key) bool { return cell.Facts.Get(key) != nil }
 	return slices.ContainsFunc(buildKeys, has) || has(toolchains.Image)
 }
@@ -96,6 +100,9 @@ func systemKind() string {
 // newBuild returns a cell's build, and a text that is equal for the cells that can share it.
 func newBuild(m *matrix.Matrix, cell matrix.Cell) (b *build, identity string) {
 	b = &build{knowledge: m.Knowledge, test: m.Test}
+	if chosen := cell.Facts.Get(toolchains.CUDACompiler); chosen != nil && strings.EqualFold(chosen.Value, "none") {
+		cell.Facts = cell.Facts.With(&toolchains.Fact{Key: toolchains.CUDA, Value: "none"}) // The toolkit compiles nothing.
+	}
 	for _, key := range buildKeys {
 		fact := cell.Facts.Get(key)
 		if fact == nil && (key == toolchains.CUDA || key == toolchains.Compiler) {

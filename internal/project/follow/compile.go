@@ -135,9 +135,10 @@ func (f *follower) honoursCCBIN(toolkit job.Value) job.Truth {
 	if !ok || !strings.Contains(version.Text, ".") {
 		return job.Maybe
 	}
-	first, _ := f.read(toolchains.CUDA, firstWithCCBIN)
-	return job.Is(version.Compare(first) >= 0, toolkit)
+	// The nvcc of 12.4 does not know the name, and that of 12.6 honours it. We have not tried the one between.
+	untried, _ := f.read(toolchains.CUDA, "12.5")
+	if untried.Admits(version) {
+		return job.Likely
+	}
+	return job.Is(version.Compare(untried) > 0, toolkit)
 }
-
-// firstWithCCBIN is the first release whose nvcc reads NVCC_CCBIN.
-const firstWithCCBIN = "12.5"

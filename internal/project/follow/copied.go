@@ -10,7 +10,14 @@ import (
 
 // hasBuildFiles reports whether the CI file comes with its project. Otherwise it may have been copied out of it.
 func (f *follower) hasBuildFiles() bool {
-	return slices.ContainsFunc(programs().BuildFiles, f.Repository.IsFile)
+	found, _ := job.Remember(f.Repository, "has build files", "", func() (bool, error) {
+		files := programs().BuildFiles
+		// Only a checkout is searched further down, since any other folder may hold unrelated projects.
+		isCheckout := f.Repository.IsDir(".github") || f.Repository.IsDir(".git") || f.Repository.IsFile(".gitlab-ci.yml")
+		return slices.ContainsFunc(files, f.Repository.IsFile) ||
+			isCheckout && len(f.Repository.Glob("{*,*/*}/{"+strings.Join(files, ",")+"}")) > 0, nil
+	})
+	return found
 }
 
 // withoutProject follows a CI file that comes with no build file. The project's scripts are then missing too,
