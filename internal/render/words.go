@@ -130,10 +130,26 @@ func remarksOf(c *result.Check) (remarks []remark) {
 		add("Not checked", plural(len(idle), "job")+" with no facts that a rule relates: "+strings.Join(idle, ", "))
 	}
 	if len(withoutBuilds) > 0 {
-		add("No build", plural(len(withoutBuilds), "job")+" seen to compile nothing: "+strings.Join(withoutBuilds, ", "))
+		add("No build", plural(len(withoutBuilds), "job")+" seen to compile nothing: "+someOf(withoutBuilds))
 	}
 	if len(partlyRead) > 0 {
 		add("Not read", "parts of "+plural(len(partlyRead), "job")+"; --list shows them")
 	}
 	return remarks
+}
+
+// someOf lists as many different names as fit on a line or so.
+func someOf(names []string) string {
+	const mostLetters = 60
+	var shown []string
+	for _, name := range names {
+		if slices.Contains(shown, name) {
+			continue
+		}
+		if len(strings.Join(shown, ", ")) > mostLetters {
+			return strings.Join(shown, ", ") + " and others"
+		}
+		shown = append(shown, name)
+	}
+	return strings.Join(shown, ", ")
 }

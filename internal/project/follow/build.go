@@ -53,7 +53,8 @@ func (b *Build) set(key toolchains.Key, v job.Value) {
 func (b *Build) put(key toolchains.Key, v job.Value) *toolchains.Fact {
 	at := cmp.Or(v.At, b.At, &job.Link{What: "the job"})
 	basis := toolchains.Declared
-	switch isFromImage := v.At != nil && v.At == b.source.image.At && key != toolchains.Image; {
+	isFromImage := b.source.image.IsSet && v.At == b.source.image.At && key != toolchains.Image
+	switch {
 	case v.Assumed:
 		basis = toolchains.Assumed
 	case isFromImage:
