@@ -132,8 +132,8 @@ func (p Process) Abs(name Value) Value {
 	}
 	hasDrive := len(text) > 1 && text[1] == ':'
 	if !strings.HasPrefix(text, "/") && !strings.HasPrefix(text, Hole) && !hasDrive {
-		text = p.Env.values["PWD"].Text + "/" + text // No doubt about variables moves the working folder.
-		name = name.Assuming(p.Env.values["PWD"].Assumed)
+		folder := p.Env.held("PWD") // No doubt about variables moves the working folder.
+		text, name = folder.Text+"/"+text, name.Assuming(folder.Assumed)
 	}
 	if strings.Contains(text, Hole) {
 		return name.With(text)

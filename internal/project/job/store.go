@@ -10,9 +10,31 @@ import (
 // at the cost of what they change, however large the state is. The zero value is ready to use.
 type Journal struct {
 	changes []change
-	depth   int
 	clock   int
-	reach   Truth // of the innermost branch; it counts only while depth is above zero
+	open    *span // the innermost side of a branch, or nil
+}
+
+// span is the time in which one side of a branch is followed.
+type span struct {
+	outer      *span
+	reach      Truth
+	start, end int  // The end is zero while the side is open.
+	isTaken    bool // It was merged as the side that every run takes.
+}
+
+// isGuess reports whether what was set at some time belongs to a finished side that a run may not take.
+func (s *span) isGuess(age int) bool {
+	for ; s != nil && s.end != 0; s = s.outer {
+		if age <= s.end && !s.isTaken {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *Journal) tick() int {
+	j.clock++
+	return j.clock
 }
 
 type slot struct {
@@ -26,20 +48,36 @@ type change struct {
 }
 
 // Store holds named values: variables, installed tools or written files.
+//
+// Most stores that are made inside a branch, such as a function's scope, are gone before it ends, so that branch
+// does not undo or merge their changes. In one that is kept, what the branch set is assumed afterwards.
 type Store struct {
 	journal *Journal
 	values  map[string]Value
+	made    int
+	madeIn  *span
 }
 
 // doubtName is the slot of a store's latest doubt. No variable, tool or file has this name.
 const doubtName = "\x00doubt"
 
 // NewStore returns an empty store whose changes the journal's branches undo and merge.
-func (j *Journal) NewStore() *Store { return &Store{journal: j, values: map[string]Value{}} }
+func (j *Journal) NewStore() *Store { return j.storeOf(map[string]Value{}) }
+
+func (j *Journal) storeOf(values map[string]Value) *Store {
+	return &Store{journal: j, values: values, made: j.tick(), madeIn: j.open}
+}
+
+// held returns a value without regard to the store's doubt.
+func (s *Store) held(name string) Value {
+	v := s.values[name]
+	v.Assumed = v.Assumed || v.age > s.made && s.madeIn.isGuess(v.age)
+	return v
+}
 
 // Get returns a value. One that is older than the store's latest doubt, or unset under one, is assumed.
 func (s *Store) Get(name string) Value {
-	v := s.values[name]
+	v := s.held(name)
 	if doubt := s.values[doubtName]; doubt.IsSet && v.age < doubt.age {
 		v.Assumed, v.At = true, cmp.Or(v.At, doubt.At)
 	}
@@ -48,13 +86,12 @@ func (s *Store) Get(name string) Value {
 
 // Set changes a value. The zero Value unsets it.
 func (s *Store) Set(name string, v Value) {
-	s.journal.clock++
-	v.age = s.journal.clock
+	v.age = s.journal.tick()
 	s.put(name, v)
 }
 
 func (s *Store) put(name string, v Value) {
-	if s.journal.depth > 0 {
+	if open := s.journal.open; open != nil && s.made < open.start {
 		s.journal.changes = append(s.journal.changes, change{slot{s, name}, s.values[name]})
 	}
 	s.values[name] = v
@@ -74,14 +111,22 @@ func (s *Store) Names() []string {
 }
 
 // Clone returns a copy with the same doubt, for a child process or a scope whose changes do not last.
-func (s *Store) Clone() *Store { return &Store{journal: s.journal, values: maps.Clone(s.values)} }
+func (s *Store) Clone() *Store {
+	values := maps.Clone(s.values)
+	if s.madeIn != nil && s.madeIn.end != 0 {
+		for name := range values {
+			values[name] = s.held(name)
+		}
+	}
+	return s.journal.storeOf(values)
+}
 
 // Reach says how surely a run gets to the present point.
 func (j *Journal) Reach() Truth {
-	if j.depth == 0 {
+	if j.open == nil {
 		return Yes
 	}
-	return j.reach
+	return j.open.reach
 }
 
 // Branch follows what a condition selects. Where that is not certain it follows both sides, and merges each value
@@ -99,6 +144,7 @@ func (j *Journal) Branch(condition Truth, then, otherwise func()) {
 
 // Changes is what one side of a branch did.
 type Changes struct {
+	span   *span
 	order  []slot
 	values map[slot]Value
 }
@@ -108,13 +154,14 @@ func (j *Journal) Try(taken Truth, side func()) Changes {
 	if side == nil {
 		return Changes{}
 	}
-	start, outer := len(j.changes), j.reach
-	j.reach = j.Reach().And(taken)
-	j.depth++
+	start, tried := len(j.changes), &span{outer: j.open, reach: j.Reach().And(taken), start: j.tick()}
+	j.open = tried
 	side()
-	j.depth--
-	j.reach = outer
-	made := Changes{values: map[slot]Value{}}
+	j.open, tried.end = tried.outer, j.tick()
+	if len(j.changes) == start {
+		return Changes{span: tried}
+	}
+	made := Changes{span: tried, values: map[slot]Value{}}
 	for _, c := range slices.Backward(j.changes[start:]) {
 		if _, seen := made.values[c.slot]; !seen {
 			made.order, made.values[c.slot] = append(made.order, c.slot), c.store.values[c.name]
@@ -128,6 +175,11 @@ func (j *Journal) Try(taken Truth, side func()) Changes {
 // Merge applies the changes of a branch's two sides. With Yes it applies the first side's alone,
 // which suits a branch whose other side ends the job.
 func (j *Journal) Merge(condition Truth, then, otherwise Changes) {
+	if condition == Yes && then.span != nil {
+		then.span.isTaken = true
+	} else if condition == No && otherwise.span != nil {
+		otherwise.span.isTaken = true
+	}
 	after := func(side Changes, s slot) Value {
 		if v, changed := side.values[s]; changed {
 			return v
