@@ -107,16 +107,22 @@ func configure(c job.Command, l *line) job.Outcome {
 		l.applyPreset(c)
 	}
 	input := l.input(c)
+	given := input.Source
+	input.Source = probableSource(c, input)
 	result := eval.Configure(c.Process, input, c.At)
 	compilation := &result.Compilation
 	if compilation.IsUnread {
 		_, isInside := c.InRepository(input.Source)
 		compilation.IsForeign = input.Source.IsKnown() && (!isInside || c.Repository.IsFile("CMakeLists.txt"))
 	}
+	if input.Source != given {
+		c.Note(c.At.Caller.Then(c.At.Pos, "could not tell which folder cmake configures, and takes the repository's"))
+		weaken(compilation)
+	}
 	for _, unread := range result.Unread {
 		c.Note(unread)
 	}
-	f := &folder{source: input.Source, compilation: compilation, arch: compilation.Arch, cache: result.Cache}
+	f := &folder{source: given, compilation: compilation, arch: compilation.Arch, cache: result.Cache}
 	compilation.Arch = f.arch.Assuming(f.arch.IsSet && !result.IsArchChecked)
 	all := folders(c)
 	c.Tools.Set(folderKey(input.Binary), job.Text(strconv.Itoa(len(*all)), c.At))

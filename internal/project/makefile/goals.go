@@ -188,12 +188,30 @@ func (w *walk) guessUnread() {
 	cxx := w.lookUp(job.Text("CXX", nil)).Assuming(true)
 	if len(w.calls) == 0 && (w.hasUnreadRules || cuda > job.No) {
 		flags, _ := toolchainFlags(words(w.lookUp(job.Text("CXXFLAGS", nil))))
+		if named := w.namedStandard(); named.IsSet && !standard(flags).IsSet {
+			flags = job.Join(" ", named, flags)
+		}
 		w.calls = append(w.calls, compilerCall{at: w.At, runs: job.Likely, command: cxx, flags: flags.Assuming(true)})
 	}
 	if cuda > job.No {
 		w.calls = append(w.calls, compilerCall{at: at, runs: job.Likely, cuda: cuda,
 			command: job.Value{Assumed: true}, flags: job.Unknown(at)})
 	}
+}
+
+// namedStandard returns the flag for a variable such as CXXSTD=c++17, which unread rules probably hand on.
+func (w *walk) namedStandard() job.Value {
+	for _, name := range strings.Fields(standardVariables) {
+		v := w.lookUp(job.Text(name, nil))
+		level := strings.TrimPrefix(strings.TrimSpace(v.Text), "-std=")
+		if len(level) == 2 && strings.Trim(level, "0123456789") == "" {
+			level = "c++" + level
+		}
+		if strings.Contains(level, "++") && !strings.ContainsAny(level, " "+job.Hole) {
+			return v.With("-std=" + level)
+		}
+	}
+	return job.Value{}
 }
 
 // switchesCUDAOn looks for a variable such as USE_CUDA=TRUE.

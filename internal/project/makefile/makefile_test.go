@@ -62,6 +62,8 @@ func TestGoals(t *testing.T) {
 		{"make", "a:\n\tnvcc --version", ""},
 		{"make", "a:\nifeq ($(shell x),y)\n\tnvcc a.cu\nendif", "maybe cuda=maybe cxx= std= flags="},
 		{"make USE_CUDA=TRUE", "include ../x.mk", "likely cuda=likely cxx=~g++ std= flags=~?"},
+		{"make GPU=1", "CXXSTD = c++17\ninclude ../x.mk", "likely cuda=likely cxx=~g++ std=~c++17 flags=~?"},
+		{"make GPU=1 CXX_STD=20", "include ../x.mk", "likely cuda=likely cxx=~g++ std=~c++20 flags=~?"},
 		{"make -C /opt/x", "", "yes cuda=maybe cxx= std= flags="},
 	} {
 		if got := follow(c.line, c.source); got != c.want {

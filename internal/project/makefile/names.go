@@ -18,6 +18,8 @@ const (
 	idleGoals = "clean distclean help doc docs html lint format uninstall"
 	// buildFiles show that a repository has a build of its own.
 	buildFiles = "CMakeLists.txt setup.py pyproject.toml meson.build Makefile GNUmakefile makefile Cargo.toml"
+	// standardVariables name the C++ standard, by convention.
+	standardVariables = "CXXSTD CXX_STD CXX_STANDARD CXXSTANDARD CPPSTD CPP_STD STD"
 	// launchers stand before a compiler.
 	launchers = "ccache sccache distcc time"
 	// idlePrograms change no toolchain when a recipe calls them, whatever their arguments.

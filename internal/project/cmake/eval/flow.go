@@ -114,12 +114,16 @@ func (e *evaluator) merge(condition job.Truth, yes, no side) {
 	shared := map[slot]job.Value{}
 	for _, s := range [...]side{yes, no} {
 		for written := range s.values {
-			shared[written] = sharedStart(yes.valueOf(written), no.valueOf(written))
+			var start job.Value
+			if condition == job.Maybe {
+				start = sharedStart(yes.valueOf(written), no.valueOf(written))
+			}
+			shared[written] = start
 		}
 	}
 	e.Merge(condition, yes.changes, no.changes)
 	for written, start := range shared {
-		if condition == job.Maybe && start.IsSet {
+		if start.IsSet {
 			written.store.Set(written.name, start)
 		}
 		if e.Reach() != job.Yes {
@@ -144,6 +148,9 @@ func sharedStart(a, b job.Value) job.Value {
 		a, b = b, a
 	}
 	length := 0
+	if strings.HasPrefix(b.Text, a.Text) { // This is the usual case, and far quicker to see on a long list.
+		length = len(a.Text)
+	}
 	for length < len(a.Text) && a.Text[length] == b.Text[length] {
 		length++
 	}

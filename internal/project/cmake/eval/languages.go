@@ -299,6 +299,19 @@ func (e *evaluator) hasToolkit() job.Truth {
 		return job.Maybe
 	case version.IsSet:
 		return job.Likely
+	case version.Assumed && e.isToldOfCUDA(): // Something unread has probably installed it.
+		return job.Likely
 	}
 	return job.Unlikely
+}
+
+// isToldOfCUDA reports whether the job gives settings that are of use only with a toolkit.
+func (e *evaluator) isToldOfCUDA() bool {
+	for _, entry := range e.input.Cache {
+		isAboutCUDA := hasAnyPrefix(entry.Name, "CMAKE_CUDA_", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT")
+		if isAboutCUDA && !isOff(entry.Value.Text) && !strings.HasSuffix(entry.Name, "_LAUNCHER") {
+			return true
+		}
+	}
+	return e.getenv("CUDAARCHS").Text != "" || e.getenv("CUDACXX").Text != "" || e.getenv("CUDAHOSTCXX").Text != ""
 }

@@ -10,14 +10,17 @@ import (
 
 func (e *evaluator) list(c call) {
 	name, old := c.arg(1), e.own(c.word(1))
+	mode := c.word(0)
+	if oneOf(mode, "APPEND", "PREPEND") {
+		e.work += len(old.Text) / 1024
+		e.assign(c, name, extend(old, c.from(2), mode == "PREPEND"))
+		return
+	}
 	elements := splitList(old.Text)
 	e.work += len(elements) / 16
 	output, result := name, job.Hole
 	isKnown := old.IsKnown() && c.isKnown()
-	switch mode := c.word(0); mode {
-	case "APPEND", "PREPEND":
-		e.assign(c, name, extend(old, c.from(2), mode == "PREPEND"))
-		return
+	switch mode {
 	case "LENGTH", "GET", "FIND", "JOIN", "SUBLIST":
 		output = c.last()
 		if isKnown && (old.IsSet || mode != "GET") {
@@ -127,8 +130,8 @@ func (e *evaluator) changeList(c call, elements []string) []string {
 		}
 	case "FILTER":
 		if re := e.regex(c.word(4)); re != nil {
-			excludes := c.word(2) == "EXCLUDE"
-			return slices.DeleteFunc(elements, func(s string) bool { return re.MatchString(s) == excludes })
+			excludes, fits := c.word(2) == "EXCLUDE", e.matcher(re)
+			return slices.DeleteFunc(elements, func(s string) bool { return fits(s) == excludes })
 		}
 	case "TRANSFORM":
 		for i, element := range elements {

@@ -20,6 +20,24 @@ func (e *evaluator) regex(expression string) *regexp.Regexp {
 	return compiled
 }
 
+// matcher returns a test that remembers its answers, since every target and cell filters the same files.
+func (e *evaluator) matcher(re *regexp.Regexp) func(string) bool {
+	const mostKept = 10_000
+	answers, _ := job.Remember(e.repository, "cmake matches", re.String(), func() (map[string]bool, error) {
+		return map[string]bool{}, nil
+	})
+	return func(subject string) bool {
+		fits, seen := answers[subject]
+		if !seen {
+			fits = re.MatchString(subject)
+			if len(answers) < mostKept {
+				answers[strings.Clone(subject)] = fits
+			}
+		}
+		return fits
+	}
+}
+
 // translateRegex allows for CMake having no classes such as \d, no counts in braces, and no escapes in brackets.
 func translateRegex(expression string) string {
 	var out strings.Builder

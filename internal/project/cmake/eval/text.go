@@ -31,7 +31,7 @@ func splitList(list string) []string {
 	if list == "" {
 		return nil
 	}
-	if !strings.ContainsAny(list, `[]\`) {
+	if !containsAny(list, "[", "]", `\`) {
 		return strings.Split(list, ";")
 	}
 	var elements []string
@@ -57,10 +57,14 @@ func words(list string) []string {
 	return slices.DeleteFunc(splitList(list), func(element string) bool { return element == "" })
 }
 
-func isOn(s string) bool { return oneOf(strings.ToUpper(s), "1", "ON", "YES", "TRUE", "Y") }
+func oneOfAnyCase(word string, choices ...string) bool {
+	return slices.ContainsFunc(choices, func(choice string) bool { return strings.EqualFold(word, choice) })
+}
+
+func isOn(s string) bool { return oneOfAnyCase(s, "1", "ON", "YES", "TRUE", "Y") }
 
 func isOff(s string) bool {
-	return oneOf(strings.ToUpper(s), "", "0", "OFF", "NO", "FALSE", "N", "IGNORE") ||
+	return oneOfAnyCase(s, "", "0", "OFF", "NO", "FALSE", "N", "IGNORE") ||
 		s == "NOTFOUND" || strings.HasSuffix(s, "-NOTFOUND")
 }
 
