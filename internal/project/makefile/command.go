@@ -31,6 +31,7 @@ func Command(c job.Command) job.Outcome {
 		return job.Done(c.At)
 	}
 	if len(in.files) == 0 {
+		in.guessFolder()
 		in.files = in.defaultFile()
 	}
 	if len(in.files) == 0 || !in.canRead(in.files[0]) {
@@ -110,6 +111,38 @@ func (in *invocation) defaultFile() []job.Value {
 		}
 	}
 	return nil
+}
+
+// guessFolder takes a working folder that was lost for the repository's root,
+// if the Makefile there mentions most of the variables that the command sets.
+func (in *invocation) guessFolder() {
+	if strings.Trim(in.Abs(job.Text(".", nil)).Text, "/."+job.Hole) != "" || in.Abs(job.Text(".", nil)).IsKnown() {
+		return
+	}
+	for _, folder := range in.Mounts.Names() {
+		atRoot := *in
+		atRoot.Process = in.Child()
+		atRoot.Env.Set("PWD", job.Text(folder, in.At).Assuming(true))
+		if path.Clean(in.Mounts.Get(folder).Text) == "." && atRoot.fitsMakefile() {
+			in.Note(in.At.Caller.Then(in.At.Pos, "could not tell in which folder make runs, and takes the repository's"))
+			in.Process, in.isUnsure = atRoot.Process, true
+			return
+		}
+	}
+}
+
+func (in *invocation) fitsMakefile() bool {
+	mentioned := 0
+	for _, file := range in.defaultFile() {
+		text, _ := in.ReadFile(file)
+		for _, assignment := range in.assignments {
+			name, _, _ := strings.Cut(assignment.Text, "=")
+			if !isListed(commonVariables, name) && strings.Contains(text.Text, name) {
+				mentioned++
+			}
+		}
+	}
+	return 2*mentioned > len(in.assignments)
 }
 
 // withoutMakefile records a build of which only the command and its variables tell.

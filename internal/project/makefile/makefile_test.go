@@ -56,6 +56,8 @@ func TestGoals(t *testing.T) {
 		{"make -j 4", example, "yes cuda=no cxx=g++ std=c++17 flags="},
 		{"make GPU=1 ARCH=80 CXX=clang++", example, "yes cuda=yes cxx=clang++ std=c++17 flags=-arch=sm_80"},
 		{"make GPU=1", "include x.mk\n" + example, "likely cuda=likely cxx=~g++ std=~c++17 flags=~-arch=sm_70"},
+		{"make -C " + job.Hole + " GPU=1", example, "likely cuda=likely cxx=~g++ std=~c++17 flags=~-arch=sm_70"},
+		{"make -C " + job.Hole + " OTHER=1", example, "yes cuda=maybe cxx= std= flags="},
 		{"make clean", example, ""},
 		{"make -n GPU=1", example, ""},
 		{"make wheel", example, "pip wheel ."},

@@ -20,6 +20,8 @@ const (
 	buildFiles = "CMakeLists.txt setup.py pyproject.toml meson.build Makefile GNUmakefile makefile Cargo.toml"
 	// standardVariables name the C++ standard, by convention.
 	standardVariables = "CXXSTD CXX_STD CXX_STANDARD CXXSTANDARD CPPSTD CPP_STD STD"
+	// commonVariables may be given to any project's make.
+	commonVariables = "CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PREFIX prefix DESTDIR V VERBOSE"
 	// launchers stand before a compiler.
 	launchers = "ccache sccache distcc time"
 	// idlePrograms change no toolchain when a recipe calls them, whatever their arguments.

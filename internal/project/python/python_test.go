@@ -85,6 +85,25 @@ func TestCommands(t *testing.T) {
 	}
 }
 
+func TestAction(t *testing.T) {
+	files := map[string]string{
+		"pkg/pyproject.toml": "[tool.cibuildwheel]\nbefore-all='own'",
+		"other.toml":         "[tool.cibuildwheel]\nbefore-all='other'\nmanylinux-x86_64-image='my/image'",
+	}
+	for _, c := range []struct{ uses, input, value, want string }{
+		{"pypa/cibuildwheel@v2.21.0", "package-dir", "pkg", "container quay.io/pypa/manylinux2014_x86_64|script own|"},
+		{"pypa/cibuildwheel@v3.1", "config-file", "other.toml", "container my/image|script other|"},
+		{"pypa/cibuildwheel@v3.1", "only", "cp312-manylinux_aarch64", "container quay.io/pypa/manylinux_2_28_aarch64|"},
+		{"pypa/other@v1", "package-dir", "pkg", ""},
+	} {
+		p, r := jobtest.New(files)
+		handled := Action(p, c.uses, map[string]job.Value{c.input: job.Text(c.value, nil)}, &job.Link{})
+		if got := strings.Join(r.Calls, "|"); handled != (c.want != "") || !strings.Contains(got, c.want) {
+			t.Errorf("%s with %s: got %t and %s, want %s", c.uses, c.input, handled, got, c.want)
+		}
+	}
+}
+
 const guarded = `
 def extensions():
     if os.getenv("FORCE_CUDA", "0") == "1" or torch.cuda.is_available():
