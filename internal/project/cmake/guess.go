@@ -2,8 +2,10 @@ package cmake
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/envprobe/envprobe/internal/project/cmake/eval"
 	"github.com/envprobe/envprobe/internal/project/job"
@@ -47,15 +49,20 @@ func probableSource(c job.Command, in eval.Input) job.Value {
 	return in.Source
 }
 
-// countOptions counts the options that a CMakeLists.txt mentions, and those that it does not.
+var projectName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^\s*project\s*\(\s*(\w+)`) })
+
+// countOptions counts the options that a CMakeLists.txt mentions or that bear its project's name, and the others.
 func countOptions(entries []eval.Entry, lists string) (own, others int) {
+	project := projectName().FindStringSubmatch(lists)
 	for _, entry := range entries {
 		name := strings.ToUpper(entry.Name)
 		isCommon := slices.ContainsFunc(commonOptions, func(start string) bool { return strings.HasPrefix(name, start) })
-		isPlace := strings.HasSuffix(name, "_DIR") || strings.HasSuffix(name, "_ROOT")
+		isPlace := strings.HasSuffix(name, "_DIR") || strings.HasSuffix(name, "_ROOT") ||
+			strings.HasSuffix(name, "_LIBRARY")
+		isNamed := project != nil && strings.HasPrefix(name, strings.ToUpper(project[1])+"_")
 		switch {
 		case isCommon || isPlace || strings.Contains(name, job.Hole) || entry.Name == eval.ConfiguredBefore:
-		case strings.Contains(lists, entry.Name):
+		case isNamed || strings.Contains(lists, entry.Name):
 			own++
 		default:
 			others++

@@ -31,6 +31,7 @@ func TestLostSourceFolder(t *testing.T) {
 		"PWD=? cmake .. -DP_GPU=ON":             "unread=false cuda=likely std=20~",
 		"PWD=? cmake ..":                        "unread=false cuda=unlikely std=20~",
 		"PWD=/copy cmake . -DP_GPU=OFF":         "unread=false cuda=unlikely std=20~",
+		"PWD=/copy cmake . -DP_MORE=ON":         "unread=false std=20~",
 		"PWD=/src/build cmake ?":                "unread=false std=20~",
 		"PWD=? cmake .. -DOTHER_TESTS=OFF":      "unread=true std=",
 		"cmake /tmp/other -DBUILD_TESTING=OFF":  "unread=true std=",
@@ -56,6 +57,23 @@ func TestToolkitFromSomethingUnread(t *testing.T) {
 		r.CUDA = job.Value{Assumed: test.mayBeThere}
 		follow(p, test.script)
 		expect(t, test.script, r.Compilations[0], test.want)
+	}
+}
+
+func TestLongTestsAreOnlySampled(t *testing.T) {
+	const long = "add_library(t t.cpp)\ntarget_compile_features(t PUBLIC cxx_std_23)\n" +
+		"foreach(i RANGE 200)\nforeach(j RANGE 100)\nendforeach()\nendforeach()"
+	for _, test := range []struct{ folder, lists, want string }{
+		{"tests", long, "std=20"},
+		{"src", long, "std=23"},
+		{"tests", strings.Replace(long, "200", "2", 1), "std=23"},
+	} {
+		p, r := jobtest.New(map[string]string{
+			"CMakeLists.txt":                withOption + "\nadd_subdirectory(" + test.folder + ")",
+			test.folder + "/CMakeLists.txt": test.lists,
+		})
+		follow(p, "cmake .")
+		expect(t, test.folder, r.Compilations[0], test.want)
 	}
 }
 

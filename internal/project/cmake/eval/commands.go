@@ -17,7 +17,7 @@ var knowledgeFile string
 
 // names is knowledge.toml, which explains each field.
 type names struct {
-	Inert, Modest, Modules, Overrides []string
+	Inert, Modest, Modules, Overrides, Sampled []string
 
 	AddsTarget        []string `toml:"adds_target"`
 	TidyPackages      []string `toml:"tidy_packages"`

@@ -10,6 +10,7 @@ import (
 // The limits of one configure. What lies past one counts as unread.
 const (
 	maxWork   = 300_000 // commands and loop rounds, where long texts and large scopes count for more
+	maxSample = 10_000  // of that work, in one folder of tests or examples
 	maxDepth  = 60      // calls, includes and subdirectories within one another
 	maxRounds = 1000    // of one while loop or range
 	maxText   = 1 << 18 // bytes of one value
@@ -73,6 +74,7 @@ type evaluator struct {
 	caller      *job.Link
 	dir         *directory
 	work, depth int
+	sampleEnd   int // the work at which the present folder of tests or examples is left, or zero
 	undecided   int // how many undecided branches are open
 	openLoops   int
 
@@ -166,7 +168,7 @@ func (e *evaluator) spend(amount int, pos doc.Pos) bool {
 	if e.work > maxWork {
 		e.cut(pos)
 	}
-	return e.work <= maxWork
+	return e.work <= maxWork && (e.sampleEnd == 0 || e.work <= e.sampleEnd)
 }
 
 // cut records that a limit was passed, after which nothing is certain.

@@ -50,7 +50,7 @@ func (e *evaluator) addSubdirectory(c call) (left exit) {
 		e.inScope(func() {
 			e.enterDirectory(source, binary)
 			e.dir.isExcluded = e.dir.isExcluded || c.has("EXCLUDE_FROM_ALL")
-			left, isRead = e.runFile(lists, c.pos)
+			e.sample(c, func() { left, isRead = e.runFile(lists, c.pos) })
 			e.leaveDirectory()
 		})
 	}
@@ -59,6 +59,29 @@ func (e *evaluator) addSubdirectory(c call) (left exit) {
 		e.state.Set(subtreeSeen, text("1"))
 	}
 	return left
+}
+
+// sample follows a subdirectory, but only the beginning of a long one of tests or examples.
+// Those may have thousands of targets that are all built alike.
+func (e *evaluator) sample(c call, follow func()) {
+	if e.sampleEnd != 0 || !oneOfAnyCase(path.Base(c.word(0)), knowledge().Sampled...) {
+		follow()
+		return
+	}
+	first, refusals := len(e.targetOrder), len(e.refusals)
+	e.sampleEnd = e.work + maxSample
+	follow()
+	isCut := e.work > e.sampleEnd
+	e.sampleEnd = 0
+	if !isCut {
+		return
+	}
+	e.note(c.pos, "follows only the beginning of a long subdirectory")
+	e.state.Set(subtreeSeen, text("1"))
+	e.refusals = e.refusals[:refusals]
+	for _, t := range e.targetOrder[first:] {
+		t.isDoubted, t.exists = true, t.exists.And(job.Likely)
+	}
 }
 
 // inRepository returns the repository's path for an absolute one.
