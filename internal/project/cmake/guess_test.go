@@ -51,6 +51,7 @@ func TestToolkitFromSomethingUnread(t *testing.T) {
 	}{
 		{"cmake . -DCMAKE_CUDA_ARCHITECTURES=80", "cuda=likely", true},
 		{"cmake . -DCMAKE_CUDA_ARCHITECTURES=80", "cuda=unlikely", false},
+		{"cmake . -DCMAKE_CUDA_STANDARD=17", "cuda=unlikely", true},
 		{"cmake .", "cuda=unlikely", true},
 	} {
 		p, r := jobtest.New(map[string]string{"CMakeLists.txt": lists})
@@ -65,6 +66,7 @@ func TestLongTestsAreOnlySampled(t *testing.T) {
 		"foreach(i RANGE 200)\nforeach(j RANGE 100)\nendforeach()\nendforeach()"
 	for _, test := range []struct{ folder, lists, want string }{
 		{"tests", long, "std=20"},
+		{"examples/first", long, "std=20"},
 		{"src", long, "std=23"},
 		{"tests", strings.Replace(long, "200", "2", 1), "std=23"},
 	} {

@@ -10,7 +10,8 @@ import (
 // The limits of one configure. What lies past one counts as unread.
 const (
 	maxWork   = 300_000 // commands and loop rounds, where long texts and large scopes count for more
-	maxSample = 10_000  // of that work, in one folder of tests or examples
+	maxSample = 10_000  // of that work, in all folders of tests or examples
+	minSample = 500     // in each such folder after that
 	maxDepth  = 60      // calls, includes and subdirectories within one another
 	maxRounds = 1000    // of one while loop or range
 	maxText   = 1 << 18 // bytes of one value
@@ -74,7 +75,8 @@ type evaluator struct {
 	caller      *job.Link
 	dir         *directory
 	work, depth int
-	sampleEnd   int // the work at which the present folder of tests or examples is left, or zero
+	sampled     int // the work that folders of tests or examples have taken
+	sampleEnd   int // the work at which the present one is left, or zero
 	undecided   int // how many undecided branches are open
 	openLoops   int
 

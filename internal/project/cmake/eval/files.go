@@ -2,6 +2,7 @@ package eval
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
@@ -64,13 +65,19 @@ func (e *evaluator) addSubdirectory(c call) (left exit) {
 // sample follows a subdirectory, but only the beginning of a long one of tests or examples.
 // Those may have thousands of targets that are all built alike.
 func (e *evaluator) sample(c call, follow func()) {
-	if e.sampleEnd != 0 || !oneOfAnyCase(path.Base(c.word(0)), knowledge().Sampled...) {
+	below := strings.TrimPrefix(c.word(0), e.dir.parent.source.Text)
+	isSampled := slices.ContainsFunc(strings.Split(below, "/"), func(name string) bool {
+		return oneOfAnyCase(name, knowledge().Sampled...)
+	})
+	if e.sampleEnd != 0 || !isSampled || isAbsolute(below) && below == c.word(0) {
 		follow()
 		return
 	}
 	first, refusals := len(e.targetOrder), len(e.refusals)
-	e.sampleEnd = e.work + maxSample
+	start := e.work
+	e.sampleEnd = start + max(maxSample-e.sampled, minSample)
 	follow()
+	e.sampled += e.work - start
 	isCut := e.work > e.sampleEnd
 	e.sampleEnd = 0
 	if !isCut {
