@@ -78,6 +78,8 @@ func tool(c job.Command, args []job.Value) job.Outcome {
 
 // folder is a build folder that has been configured.
 type folder struct {
+	// isRedone says that the job may configure it again, as a fallback does, so that another result may be built.
+	isRedone    bool
 	source      job.Value
 	compilation *job.Compilation
 	arch        job.Value // as it is once the sources are built
@@ -124,6 +126,9 @@ func configure(c job.Command, l *line) job.Outcome {
 	}
 	f := &folder{source: given, compilation: compilation, arch: compilation.Arch, cache: result.Cache}
 	compilation.Arch = f.arch.Assuming(f.arch.IsSet && !result.IsArchChecked)
+	if earlier := configured(c, input.Binary); earlier != nil {
+		earlier.isRedone = true
+	}
 	all := folders(c)
 	c.Tools.Set(folderKey(input.Binary), job.Text(strconv.Itoa(len(*all)), c.At))
 	*all = append(*all, f)
@@ -143,10 +148,10 @@ func Build(c job.Command, dir job.Value, targets []job.Value) (handled bool) {
 	})
 	// A failure that only the build would show must not count as one of a configure that stops the job.
 	isExcused := c.Tolerated && f.compilation.Stops
-	if buildsAll && c.Reach() == job.Yes && dir.IsCertain() && !isExcused {
+	if buildsAll && c.Reach() == job.Yes && dir.IsCertain() && !isExcused && !f.isRedone {
 		f.compilation.IsBuilt, f.compilation.Arch = true, f.arch
 	}
-	if c.Reach() == job.Yes && dir.IsCertain() && !c.Tolerated && (buildsAll || !f.compilation.IsBuilt) {
+	if c.Reach() == job.Yes && dir.IsCertain() && !c.Tolerated && !f.isRedone && (buildsAll || !f.compilation.IsBuilt) {
 		f.compilation.Stops = true
 	}
 	return true

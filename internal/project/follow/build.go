@@ -185,7 +185,7 @@ func (f *follower) cxxBuild(c *compilation) *Build {
 	if c.toolkit.IsSet || c.compilesCUDA() {
 		// PyTorch compares its own CUDA with the toolkit only for CUDA code.
 		b.set(toolchains.CUDA, c.toolkit.Assuming(c.torch.IsSet || c.compilesCUDA()))
-		b.put(toolchains.CUDACompiler, job.Text("none", c.At))
+		b.put(toolchains.CUDACompiler, job.Text("none", c.At).Assuming(!c.CUDA.IsCertain()))
 	}
 	b.need(toolchains.Compiler, c.compiler, "which C++ compiler the job uses")
 	b.usual[toolchains.Compiler] = c.isUsualCompiler

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/project/cmake"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -112,6 +113,7 @@ func (f *follower) unseenCompilation(s *stated) *job.Compilation {
 	if len(f.Unread) > 0 {
 		c.At = f.Unread[len(f.Unread)-1]
 	}
+	c.Std = cmake.UsualStandard(f.Main, c.At)
 	return c
 }
 

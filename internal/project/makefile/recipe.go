@@ -64,11 +64,8 @@ func (w *walk) command(text, raw job.Value, runs job.Truth) {
 	}
 }
 
-// script hands a line to the shell, with the variables that make exports.
-func (w *walk) script(text job.Value, runs job.Truth) {
-	if !w.spend(stepCost * len(w.variables)) {
-		return
-	}
+// withExports returns the process in which a recipe runs.
+func (w *walk) withExports() job.Process {
 	p := w.Child()
 	for _, name := range slices.Sorted(maps.Keys(w.variables)) {
 		from := w.variables[name].origin
@@ -77,6 +74,15 @@ func (w *walk) script(text job.Value, runs job.Truth) {
 			p.Env.Set(name, w.lookUp(job.Text(name, nil)))
 		}
 	}
+	return p
+}
+
+// script hands a line to the shell, with the variables that make exports.
+func (w *walk) script(text job.Value, runs job.Truth) {
+	if !w.spend(stepCost * len(w.variables)) {
+		return
+	}
+	p := w.withExports()
 	var inherited []job.Value
 	for _, a := range w.assignments {
 		inherited = append(inherited, a.With(strings.ReplaceAll(a.Text, " ", `\ `)))
@@ -178,7 +184,7 @@ func (w *walk) record(c *job.Compilation, call compilerCall) {
 		call.runs, c.CUDA = call.runs.And(job.Likely), c.CUDA.And(job.Likely)
 	}
 	w.Tolerating(call.isTolerated, func() {
-		w.Branch(call.runs, func() { w.Effects.Compile(w.Process, c) }, nil)
+		w.Branch(call.runs, func() { w.Effects.Compile(w.withExports(), c) }, nil)
 	})
 }
 
