@@ -143,6 +143,7 @@ func (f *follower) installFromConda(p job.Process, one job.Package, all []job.Pa
 	switch {
 	case holdsNVCC.has(name):
 		addToolkit(p, condaToolkit(p, one, all, at), true)
+		p.Tools.Set(toolCondaNVCC, job.Text("true", at))
 		if version = job.Unknown(at); isFirst && p.OS != job.Windows { // conda-forge's nvcc brings a gcc that suits it.
 			p.Tools.Set(toolGCC, compiler("gcc"))
 		}

@@ -95,6 +95,9 @@ func (f *follower) changeEnvironment(c job.Command, name string) job.Outcome {
 }
 
 func (f *follower) selectMSVC(p job.Process, toolset job.Value, at *job.Link) {
+	if p.OS != job.Windows || toolset.Text == "" { // The set-up actions do nothing on other systems.
+		return
+	}
 	if compiler, ok := f.read(toolchains.Compiler, "msvc "+toolset.Text); ok && compiler.Known {
 		// A Visual Studio generator picks its own compiler.
 		p.Tools.Set(toolCXX, guess(compiler.Text, doing(at, "selects an MSVC toolset")))

@@ -17,6 +17,8 @@ const (
 	toolCXX    = "c++"   // the default compiler, where that is not gcc
 	// toolConda is set once conda has installed a compiler or a toolkit, which come with a sysroot.
 	toolConda = "conda"
+	// toolCondaNVCC is set once conda has installed an nvcc.
+	toolCondaNVCC = "conda-nvcc"
 	// toolBare is set in an image that certainly came without nvcc.
 	toolBare = "no-nvcc"
 	// toolPatched is set once the job has changed a file of the toolkit.

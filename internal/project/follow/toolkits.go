@@ -62,7 +62,13 @@ func (f *follower) Toolkit(p job.Process, nvcc job.Value) job.Value {
 	if _, ok := f.read(toolchains.CUDA, found.Text); !ok && found.IsSet {
 		return job.Unknown(found.At)
 	}
-	return found.Assuming(isToolkitPatched(p))
+	return found.Assuming(isToolkitPatched(p) || found.IsSet && mayMissCondaToolkit(p))
+}
+
+// mayMissCondaToolkit reports whether conda's nvcc is in no active environment, on a machine that may have another.
+func mayMissCondaToolkit(p job.Process) bool {
+	mayHaveAnother := p.Tools.Doubted() != nil || countToolkits(p, withNVCC) > 1
+	return p.Tools.Get(toolCondaNVCC).IsSet && p.Env.Get("CONDA_DEFAULT_ENV").Text == "" && mayHaveAnother
 }
 
 func findToolkit(p job.Process, nvcc job.Value) job.Value {
@@ -115,8 +121,15 @@ func isToolkitHeader(file string) bool {
 		strings.Contains(file, "cuda") && containsAny(file, "/include", "/crt") && strings.HasPrefix(file, "/")
 }
 
+// isAbsolute tells a written file from the other entries that readers keep in Machine.Files.
+func isAbsolute(file string) bool {
+	hasDrive := len(file) > 1 && file[1] == ':'
+	return hasDrive || hasAnyPrefix(file, "/", job.Hole)
+}
+
 func isToolkitPatched(p job.Process) bool {
-	return p.Tools.Get(toolPatched).IsSet || slices.ContainsFunc(p.Files.Names(), isToolkitHeader)
+	isWrittenHeader := func(name string) bool { return isAbsolute(name) && isToolkitHeader(name) }
+	return p.Tools.Get(toolPatched).IsSet || slices.ContainsFunc(p.Files.Names(), isWrittenHeader)
 }
 
 // The names of NVIDIA's downloads, with the release in them.
