@@ -1,6 +1,8 @@
 package follow
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/project/conda"
@@ -34,6 +36,9 @@ func (f *follower) Action(p job.Process, uses string, inputs map[string]job.Valu
 	owner, rest, _ := strings.Cut(full, "/")
 	name, _, _ := strings.Cut(rest, "/")
 	f.downloadsArtifact = f.downloadsArtifact || strings.Contains(name, "download-artifact")
+	if containsAny(name, "cache", "download-artifact") && restoresToolchain(inputs["path"]) {
+		p.CannotRead(doing(at, "puts files where a toolchain may be"))
+	}
 	isKnown := actions().Harmless.has(owner + "/" + name)
 	for _, row := range actions().Setup {
 		if !row.Actions.has(name) {
@@ -49,6 +54,13 @@ func (f *follower) Action(p job.Process, uses string, inputs map[string]job.Valu
 	if !isKnown {
 		p.CannotRead(doing(at, "uses "+full+", which is not followed"))
 	}
+}
+
+// restoresToolchain reports whether any of the paths of a cache or an artifact is where a toolchain lives.
+func restoresToolchain(paths job.Value) bool {
+	return slices.ContainsFunc(strings.Fields(paths.Text), func(folder string) bool {
+		return isToolchainFolder(path.Clean(folder))
+	})
 }
 
 var exactVersion = pattern(`^v?(\d+(?:\.\d+){0,2})(?:\.x|\.\*)*$`)

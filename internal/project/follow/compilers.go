@@ -100,13 +100,13 @@ func (f *follower) search(p job.Process, name string, folders []job.Value, links
 		if found := f.compilerIn(folder, name); found.IsSet {
 			return found.Assuming(mayBeHidden)
 		}
+		mayBeHidden = mayBeHidden || p.Files.Get(folder.Text+"/"+name).IsSet // The job wrote a wrapper.
 		if folder.Text == "/usr/bin" || folder.Text == "/bin" {
 			return job.Value{Assumed: mayBeHidden}
 		}
 		isPlain := slices.Contains(strings.Split(systemPath, ":"), folder.Text) ||
 			containsAny(strings.ToLower(folder.Text), systems().PlainFolders...)
-		isWrapped := p.Files.Get(folder.Text + "/" + name).IsSet
-		mayBeHidden = mayBeHidden || !isPlain || isWrapped
+		mayBeHidden = mayBeHidden || !isPlain
 	}
 	return job.Value{Assumed: true}
 }
@@ -184,7 +184,7 @@ func addLink(c job.Command, name, target job.Value, isCertain bool) {
 	folder := path.Dir(file.Text)
 	if strings.Contains(strings.ToLower(folder), "cuda") {
 		folder = besideNVCC
-	} else if strings.Contains(folder, job.Hole) {
+	} else if folder == "/etc/alternatives" || strings.Contains(folder, job.Hole) || mayBeFromWhich(c, folder) {
 		folder, isCertain = "/usr/local/bin", false
 	}
 	if slices.Contains(launchers, baseName(target.Text)) { // It calls the next compiler of that name.
@@ -192,6 +192,11 @@ func addLink(c job.Command, name, target job.Value, isCertain bool) {
 	}
 	target = from(doing(c.At, "makes "+base+" another compiler"), target)
 	c.Tools.Set(link(folder+"/"+base), target.Assuming(!isCertain || file.Assumed))
+}
+
+// mayBeFromWhich reports whether a folder may stand for one on PATH: the shell reads $(which gcc) as a bare gcc.
+func mayBeFromWhich(c job.Command, folder string) bool {
+	return folder == c.Abs(job.Text(".", nil)).Text && !isToolchainFolder(folder)
 }
 
 // updateAlternatives follows --install with its --slave links, and --set.
@@ -204,6 +209,10 @@ func updateAlternatives(c job.Command) job.Outcome {
 			// Among several alternatives the priorities decide, and those of the image are not known.
 			old := c.Tools.Get(link(rest[0].Text))
 			addLink(c, rest[0], rest[2], !old.IsSet || old.Text == rest[2].Text)
+		case slices.Contains([]string{"--config", "--auto", "--remove", "--remove-all"}, arg.Text) && len(rest) >= 1:
+			doubt(c.Process, link("/usr/bin/"+rest[0].Text))
+			doubt(c.Process, link("/usr/bin/g++")) // It may follow gcc.
+			doubt(c.Process, toolGCC)
 		case arg.Text == "--set" && len(rest) >= 2:
 			addLink(c, rest[0].With("/usr/bin/"+rest[0].Text), rest[1], true)
 			if rest[0].Text == "gcc" { // g++ may follow it.

@@ -9,10 +9,19 @@ import (
 )
 
 // installVerbs are the words with which the system's package managers install.
-var installVerbs = []string{"install", "reinstall", "add", "in", "upgrade", "groupinstall", "-S", "-Sy", "-Syu", "-i"}
+var installVerbs = []string{
+	"install", "reinstall", "localinstall", "groupinstall", "add", "in", "upgrade", "downgrade", "satisfy", "swap",
+	"-S", "-Sy", "-Syu", "-i", "--install", "-ivh", "-U", "-Uvh",
+}
+
+// packageFile matches a package's file, whose name ends in a version and a CPU.
+var packageFile = pattern(`^(?:.*/)?([^/_]+)(?:_[^/]*)?\.(?:deb|rpm)$`)
 
 // installSystemPackages follows apt, dnf, apk, zypper, pacman, brew, choco and their like.
 func (f *follower) installSystemPackages(c job.Command) job.Outcome {
+	if hasWord(c, "build-dep", "builddep") {
+		return c.Unread("installs what a source package needs, which is not read")
+	}
 	verb := slices.IndexFunc(c.Args, func(arg job.Value) bool { return slices.Contains(installVerbs, arg.Text) })
 	if verb < 0 {
 		return job.Done(c.At)
@@ -21,6 +30,9 @@ func (f *follower) installSystemPackages(c job.Command) job.Outcome {
 	for i := verb + 1; i < len(c.Args); i++ {
 		arg := c.Args[i]
 		name, version, hasVersion := strings.Cut(strings.ToLower(arg.Text), "=")
+		if file := packageFile().FindStringSubmatch(name); file != nil {
+			name = file[1]
+		}
 		if name == "--version" && !hasVersion && i+1 < len(c.Args) {
 			i++
 			arg, version = c.Args[i], c.Args[i].Text
@@ -80,6 +92,9 @@ func versionOf(asked job.Value, at *job.Link) job.Value {
 func (f *follower) installFromSystem(p job.Process, one job.Package, at *job.Link) {
 	name := one.Name.Text
 	match := nvidiaPackage().FindStringSubmatch(name)
+	if mayNeedNVCC.has(name) {
+		doubt(p, toolBare)
+	}
 	switch {
 	case strings.HasPrefix(name, "cuda-compat"):
 		p.Tools.Set(toolCompat, job.Text("true", at))
@@ -90,13 +105,24 @@ func (f *follower) installFromSystem(p job.Process, one job.Package, at *job.Lin
 		addToolkit(p, versionOf(one.Version, at), true)
 	case name == "nvidia-cuda-toolkit" || name == "nvidia-cuda-dev":
 		f.installDistributionToolkit(p, one.Name, at)
-	case strings.HasPrefix(name, "nvhpc"), strings.HasPrefix(name, "cuda") && !one.Name.IsKnown():
+	case hasAnyPrefix(name, "nvhpc", "cuda-nvcc"), strings.HasPrefix(name, "cuda") && containsAny(name, job.Hole, "*"):
 		addToolkit(p, job.Unknown(at), true)
+	case isOtherGCC(one):
+		doubt(p, toolGCC)
 	case name == "cmake":
 		p.Tools.Set(job.CMakeVersion, job.Value{})
-	case strings.HasPrefix(name, job.Hole):
+	case hasAnyPrefix(name, job.Hole, "*"):
 		p.CannotRead(doing(at, "installs packages that only a run knows"))
 	}
+}
+
+// mayNeedNVCC lists the packages that depend on nvcc in some of their releases.
+var mayNeedNVCC = names{"tensorrt*", "libnvinfer*", "nvidia-tensorrt*", "nvidia-cuda*", "nvidia-jetpack*"}
+
+// isOtherGCC reports whether a package is the system's gcc in a version, or from a release, that the job picks.
+func isOtherGCC(one job.Package) bool {
+	name, _, hasRelease := strings.Cut(one.Name.Text, "/")
+	return (name == "gcc" || name == "g++") && (hasRelease || one.Version.IsSet)
 }
 
 func (f *follower) installDistributionToolkit(p job.Process, name job.Value, at *job.Link) {

@@ -51,6 +51,12 @@ func (f *follower) Program(c job.Command) job.Outcome {
 		return conda.Command(c)
 	case dockerPrograms.has(name):
 		return docker.Command(c)
+	case name == "git":
+		return runGit(c)
+	case name == "find":
+		return runFind(c)
+	case name == "lsb_release":
+		return f.printRelease(c)
 	case known.PackageManagers.has(name):
 		return f.installSystemPackages(c)
 	case known.Downloaders.has(name):
@@ -110,6 +116,9 @@ func (f *follower) source(c job.Command) job.Outcome {
 		return job.Done(c.At)
 	}
 	name := baseName(c.Args[1].Text)
+	if name == "os-release" {
+		return f.readRelease(c)
+	}
 	if c.Args[1].Text == "activate" || c.Args[1].Text == "deactivate" || name == "activate" && len(c.Args) > 2 {
 		c.Args = c.Args[1:]
 		return conda.Command(c)
@@ -190,43 +199,3 @@ func isWord(arg job.Value) bool {
 }
 
 func isCTestScript(arg job.Value) bool { return arg.Text == "-S" || arg.Text == "--build-and-test" }
-
-// writeFiles follows a program that copies, links, unpacks or edits files.
-func writeFiles(c job.Command, name string) job.Outcome {
-	operands := slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg job.Value) bool {
-		return strings.HasPrefix(arg.Text, "-")
-	})
-	if len(operands) == 0 {
-		operands = []job.Value{job.Text(".", c.At)}
-	}
-	last := c.Abs(operands[len(operands)-1]).Text
-	isEditor := name == "sed" || name == "patch" || name == "perl"
-	mentionsHeader := slices.ContainsFunc(c.Args, func(arg job.Value) bool { return isToolkitHeader(arg.Text) })
-	isPatchElsewhere := name == "patch" && strings.Contains(job.Join(" ", c.Args...).Text+last, "cuda")
-	switch {
-	case isEditor && mentionsHeader, isPatchElsewhere, isToolkitHeader(last) && isHeaderFile(last):
-		c.Tools.Set(toolPatched, job.Text("true", doing(c.At, "changes a file of the toolkit")))
-	case name == "ln" && len(operands) == 2 && strings.HasSuffix(last, "/cuda"):
-		addToolkit(c.Process, firstSet(versionInPath(operands[0]), job.Unknown(c.At)).Assuming(true), true)
-	case len(operands) == 2 && programs().Compilers.has(baseName(last)):
-		addLink(c, operands[1], operands[0], name == "ln")
-	case !isEditor && isToolchainFolder(last) && mayHoldToolchain(operands):
-		c.CannotRead(doing(c.At, "puts files where a toolchain may be"))
-	}
-	return job.Outcome{Succeeds: job.Likely, Stdout: job.Unknown(c.At)}
-}
-
-func isHeaderFile(file string) bool {
-	return strings.HasSuffix(file, ".h") && !strings.Contains(file, "cudnn")
-}
-
-func isToolchainFolder(folder string) bool {
-	return slices.Contains([]string{"/", "/usr", "/usr/bin", "/usr/local", "/usr/local/bin"}, folder) ||
-		strings.HasPrefix(folder, "/usr/local/cuda") && !containsAny(folder, "/include", "/lib")
-}
-
-// mayHoldToolchain reports whether what is copied or unpacked may be a compiler or a toolkit.
-func mayHoldToolchain(operands []job.Value) bool {
-	sources := strings.ToLower(job.Join(" ", operands[:len(operands)-1]...).Text)
-	return containsAny(sources, "cuda", "nvcc", "gcc", "g++", "clang", "llvm", "toolchain", job.Hole, "*")
-}

@@ -148,6 +148,9 @@ func noteDownloads(c job.Command) job.Outcome {
 	var installer job.Value
 	for _, arg := range c.Args[1:] {
 		at := doing(c.At, "downloads the toolkit")
+		if strings.Contains(arg.Text, "://") || strings.HasPrefix(arg.Text, job.Hole) {
+			c.Tools.Set(toolDownload, arg)
+		}
 		if match := installerName().FindStringSubmatch(arg.Text); match != nil {
 			installer = from(at, arg.With(match[1]))
 			addToolkit(c.Process, installer.Assuming(true), true)

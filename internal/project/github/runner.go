@@ -79,6 +79,11 @@ func (w *workflow) startRunner(run *job.Run, field doc.Field, s scope) *runner {
 	if image := s.image(field.Value.Get("container"), w.at); image.Text != "" {
 		host := r.Process
 		r.Process, r.isContainer = run.Effects.Container(image, image.At), true
+		if settings := s.expand(field.Value.Get("container")).node; s.mayChangeTools(settings) {
+			why := at.Caller.Then(field.Pos, "starts the container with options that may change its tools")
+			r.Tools.Doubt(why)
+			r.Env.Doubt(why)
+		}
 		r.OS = cmp.Or(r.OS, job.Linux) // GitHub runs job containers on nothing else.
 		if host.CPU.IsKnown() {
 			r.CPU = host.CPU

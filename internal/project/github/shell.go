@@ -69,6 +69,9 @@ func scriptFor(shell string, system job.OS) (job.Script, bool) {
 			isShortOptions := strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")
 			script.ExitOnError = script.ExitOnError || word == "errexit" || isShortOptions && strings.Contains(word, "e")
 			script.Pipefail = script.Pipefail || word == "pipefail"
+			if word == "--login" || isShortOptions && strings.ContainsAny(word, "li") {
+				script.Args = []job.Value{job.Text("-"+words[0], nil)} // The name of a login shell starts with a dash.
+			}
 		}
 	}
 	return script, ok

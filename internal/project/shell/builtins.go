@@ -13,8 +13,10 @@ import (
 
 func builtinNamed(name string) func(*shell, call) result {
 	switch name {
-	case ":", "trap", "umask", "ulimit", "alias", "unalias", "disown":
+	case ":", "trap", "umask", "ulimit", "unalias", "disown":
 		return func(*shell, call) result { return success }
+	case "alias":
+		return (*shell).alias
 	case "wait", "kill", "jobs":
 		return func(sh *shell, c call) result { return sh.ofProgram(job.Likely, c.place) }
 	case "exit", "return":

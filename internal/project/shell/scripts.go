@@ -136,6 +136,10 @@ func (sh *shell) interpreter(c call) result {
 	child := sh.childShell(c)
 	flags := child.applyFlags(c.args.from(1))
 	rest := c.from(1 + flags.count)
+	isLogin := slices.ContainsFunc(c.args.values()[:min(1+flags.count, len(c.args.items))], func(v job.Value) bool {
+		return v.Text == "--login"
+	})
+	child.startUp(isLogin || strings.ContainsAny(flags.letters, "li"), c.at)
 	inline := scriptFile{source: source{pos: positionOf(c.at), isOneLine: true}}
 	switch {
 	case strings.Contains(flags.letters, "n") || c.args.at(1).Text == "--version":

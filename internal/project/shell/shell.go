@@ -24,7 +24,10 @@ func Script(p job.Process, s job.Script, at *job.Link) job.Outcome {
 		sh.name = s.Args[0]
 		sh.setList(positional, listOf(s.Args[1:]))
 	}
-	return sh.outcome(at, func() result { return sh.parts(s.Parts, place{decides: sh.isFatal}) })
+	return sh.outcome(at, func() result {
+		sh.startUp(strings.HasPrefix(sh.name.Text, "-"), at)
+		return sh.parts(s.Parts, place{decides: sh.isFatal})
+	})
 }
 
 // Exec follows a command line as execvp would take it.
@@ -52,6 +55,8 @@ type session struct {
 	likelyRounds int
 	// trustsSuccess is true once something was taken to succeed because its failure would fail the job.
 	trustsSuccess bool
+	// isStartingUp is true while BASH_ENV is followed, so that the shells which it starts do not read it again.
+	isStartingUp bool
 }
 
 // shell is one shell process.

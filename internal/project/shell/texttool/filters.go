@@ -25,6 +25,7 @@ var filters = []filter{
 	{"tail", "nc", 0, tail},
 	{"sort", "kt", 0, sortLines},
 	{"awk", "Fv", 1, awk},
+	{"bc", "", 0, bc},
 	{"jq", "", 1, jq},
 	{"yq", "oI", 1, yq},
 }
@@ -79,7 +80,7 @@ func joinLines(lines []string) string {
 
 func characterSet(text string) (set []rune, ok bool) {
 	text = strings.NewReplacer("[:upper:]", "A-Z", "[:lower:]", "a-z", "[:digit:]", "0-9", "[:space:]", " \t\n\r\v\f",
-		"[:blank:]", " \t").Replace(Unescape(text))
+		"[:blank:]", " \t", "[:alpha:]", "A-Za-z", "[:alnum:]", "0-9A-Za-z").Replace(Unescape(text))
 	if strings.Contains(text, "[:") || strings.ContainsAny(text, `*\`) || strings.ContainsFunc(text, isWide) {
 		return nil, false
 	}
