@@ -74,7 +74,10 @@ func ReadAll(ctx context.Context, args []string, options Options) (matrices []*M
 	for _, path := range paths {
 		some, err := r.read(ctx, path)
 		if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w, and no CI file is here; name a matrix or a workflow, or write a starter with envprobe init", err)
+			err = fmt.Errorf(
+				"%w, and no CI file is here; name a matrix or a workflow, or write a starter with envprobe init",
+				err,
+			)
 		}
 		isSame := func(seen error) bool { return seen.Error() == err.Error() }
 		switch {

@@ -3,6 +3,8 @@ package matrix_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 )
 
 // neighbours holds a step that lifts a block, and a like one that does not.
@@ -58,6 +60,12 @@ func TestTheWaysPastATooNewGCC(t *testing.T) {
 			{"echo 'exec gcc-11 \"$@\"' > /usr/bin/gcc", "echo 'exec gcc-11 \"$@\"' > /usr/bin/old"},
 			{flags + "/etc/profile.d/a.sh", flags + "/tmp/a.sh"},
 			{flags + "/tmp/a; echo BASH_ENV=/tmp/a >> $GITHUB_ENV", flags + "/tmp/a; echo OTHER=/tmp/a >> $GITHUB_ENV"},
+			{"ln -s /opt/a.sh /etc/profile.d/a.sh", "ln -s /opt/a.sh /etc/a.sh"},
+			{"sed -i s/noble/jammy/ /etc/apt/sources.list; apt-get install g++",
+				"sed -i s/archive/mirror/ /etc/apt/sources.list; apt-get install g++"},
+			{"add-apt-repository 'deb https://example.com jammy main'; apt-get install g++",
+				"add-apt-repository 'deb https://example.com noble main'; apt-get install g++"},
+			{"{uses: aminya/setup-cpp@v1, with: {gcc: 11}}", "{uses: aminya/setup-cpp@v1, with: {ninja: true}}"},
 			{"alias nvcc='nvcc -ccbin g++-11'", "alias"},
 			{". /etc/other-release", ". /etc/os-release"},
 		})
@@ -71,6 +79,41 @@ func TestAChangedBuildFileCannotRefuse(t *testing.T) {
 		{"perl -pi -e s/11.6/11.0/ CMakeLists.txt", "perl -ne print CMakeLists.txt"},
 		{"find . -name CMakeLists.txt -exec sed -i s/11.6/11.0/ {} +", "find . -name CMakeLists.txt -exec cat {} +"},
 	})
+}
+
+func TestAnotherPythonMayInstallTorch(t *testing.T) {
+	const steps = "{uses: actions/setup-python@v5, with: {python-version: '3.13'}}\npip install torch==2.2.0"
+	if got := outcomeOf(followJob(t, "", steps)); got != "fail torch-python" {
+		t.Errorf("got %s", got)
+	}
+	for _, change := range [][2]string{
+		{"pip", "sudo pip"},
+		{"pip", "/usr/bin/python3 -m pip"},
+		{"pip", "PATH=/opt/python/cp311-cp311/bin:$PATH pip"},
+		{"'3.13'", "'3.13', update-environment: false"},
+		{"actions/setup-python", "astral-sh/setup-uv"},
+	} {
+		if got := outcomeOf(followJob(t, "", strings.Replace(steps, change[0], change[1], 1))); got != "warn torch-python" {
+			t.Errorf("with %s got %s", change[1], got)
+		}
+	}
+}
+
+func TestADockerfileMayChangeItsToolchain(t *testing.T) {
+	const profile = "RUN echo 'export NVCC_APPEND_FLAGS=-ccbin=g++-11' >> /etc/bash.bashrc\n"
+	for lines, want := range map[string]string{
+		profile + `SHELL ["bash", "--login", "-c"]`:            "warn",
+		profile + `SHELL ["bash", "-c"]`:                       "fail",
+		"COPY b.cpp /usr/local/cuda/include/crt/host_config.h": "warn",
+		"COPY b.cpp /usr/local/bin/gcc":                        "warn",
+		"COPY b.cpp /usr/local/bin/tool":                       "fail",
+	} {
+		files := "-- Dockerfile --\nFROM nvidia/cuda:11.8.0-devel-ubuntu24.04\n" + lines + "\nRUN nvcc -c a.cu\n" +
+			strings.NewReplacer("JOB", "", "STEPS", "run: docker build .").Replace(project)
+		if got := outcomeOf(cellsOfRepository(t, txtar.Parse([]byte(files)))[0]); got != want+" gcc-too-new" {
+			t.Errorf("with %s got %s, want %s", lines, got, want)
+		}
+	}
 }
 
 func TestAContainerMayBeGivenAToolkit(t *testing.T) {
@@ -92,7 +135,7 @@ func TestFactsAfterEverydaySteps(t *testing.T) {
 	const conda = "conda install cuda-nvcc=12.4.131\n"
 	for _, test := range []struct{ job, steps, key, want string }{
 		{"", "{uses: ilammy/msvc-dev-cmd@v1, with: {toolset: '14.29'}}\ncmake .", "compiler", "gcc 11.4"},
-		{"", ". /etc/os-release; g++-${VERSION_ID:0:1}0 b.cpp", "compiler", "gcc 20"},
+		{"", ". /etc/os-release; [ $ID$VERSION_ID = ubuntu22.04 ] && CXX=g++-12; $CXX b.cpp", "compiler", "gcc 12"},
 		{"", "[ $(lsb_release -rs) = 22.04 ] && CXX=g++-12; $CXX b.cpp", "compiler", "gcc 12"},
 		{"", "CXX=g++-11; (( $(echo '12.4 >= 12' | bc -l) )) && CXX=g++-12; $CXX b.cpp", "compiler", "gcc 12"},
 		{"", "g++-$(echo v12 | tr -d '[:alpha:]') b.cpp", "compiler", "gcc 12"},

@@ -38,6 +38,10 @@ func scriptFor(shell []job.Value) (script job.Script, isPlain bool) {
 		return script, false
 	}
 	for _, word := range shell[1:] {
+		isShortOptions := strings.HasPrefix(word.Text, "-") && !strings.HasPrefix(word.Text, "--")
+		if word.Text == "--login" || isShortOptions && strings.ContainsAny(word.Text, "li") {
+			script.Args = []job.Value{shell[0].With("-" + path.Base(shell[0].Text))} // A login shell's name has a dash.
+		}
 		switch {
 		case word.Text == "pipefail":
 			script.Pipefail = true

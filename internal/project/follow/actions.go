@@ -19,10 +19,11 @@ type actionsTable struct {
 
 // setup is one input of an action that installs something.
 type setup struct {
-	Actions names
-	Inputs  []string
-	Gives   string
-	Guess   bool
+	Actions  names
+	Inputs   []string
+	Gives    string
+	Guess    bool
+	Optional bool
 }
 
 var actions = table[actionsTable](actionsTOML)
@@ -49,7 +50,12 @@ func (f *follower) Action(p job.Process, uses string, inputs map[string]job.Valu
 		for _, input := range row.Inputs {
 			given = append(given, inputs[input])
 		}
-		f.setUp(p, row.Gives, firstSet(given...).Assuming(row.Guess), doing(at, "uses "+full))
+		input := firstSet(given...)
+		if row.Optional && (!input.IsSet || input.Text == "false") {
+			continue
+		}
+		isOffPath := inputs["update-environment"].Text == "false"
+		f.setUp(p, row.Gives, input.Assuming(row.Guess || isOffPath), doing(at, "uses "+full))
 	}
 	if !isKnown {
 		p.CannotRead(doing(at, "uses "+full+", which is not followed"))

@@ -15,7 +15,8 @@ import (
 func Dockerfile(file, shownAs string) declared.Job {
 	return alone(file, shownAs, func(p job.Process, file string, at *job.Link) {
 		docker.File(p, file, at)
-		if p.Main.Machine == p.Machine && len(p.Unread) > 0 { // No stage was built, so we cannot say that it compiles nothing.
+		if p.Main.Machine == p.Machine &&
+			len(p.Unread) > 0 { // No stage was built, so we cannot say that it compiles nothing.
 			p.Effects.Compile(p, &job.Compilation{At: p.Unread[0], CXX: job.Unknown(p.Unread[0])})
 		}
 	})

@@ -12,7 +12,10 @@ import (
 // combine turns what was followed, and what the cell states, into its builds.
 func (f *follower) combine(s *stated) Cell {
 	run := slices.DeleteFunc(f.compilations, func(c *compilation) bool { return c.Runs <= job.Unlikely })
-	isFollowed := slices.ContainsFunc(run, func(c *compilation) bool { return !c.IsUnread && !c.IsForeign && !c.lacksSources })
+	isFollowed := slices.ContainsFunc(
+		run,
+		func(c *compilation) bool { return !c.IsUnread && !c.IsForeign && !c.lacksSources },
+	)
 	s.isTrusted = !isFollowed && !f.hasBuildFiles() && !f.onlyTests(s, run)
 	var builds []*Build
 	if len(run) == 0 && f.Main.Machine != nil && f.mayCompile(s) {
@@ -79,7 +82,8 @@ func (f *follower) mayCompile(s *stated) bool {
 		isSetting := s.isAxis(named.Key) || named.Key == toolchains.CUDA || s.isTrusted
 		return isFact && isSetting && !slices.Contains(saysNothingOfBuilds, named.Key)
 	})
-	if slices.ContainsFunc(s.Facts(), func(named *toolchains.Fact) bool { return s.isFinal(named.Key) }) && namesToolchain {
+	if slices.ContainsFunc(s.Facts(), func(named *toolchains.Fact) bool { return s.isFinal(named.Key) }) &&
+		namesToolchain {
 		return true
 	}
 	hasToolchain := f.Toolkit(f.Main, job.Value{}).IsSet || f.Main.Env.Get("CXX").IsSet

@@ -100,7 +100,8 @@ func (f *follower) search(p job.Process, name string, folders []job.Value, links
 		if found := f.compilerIn(folder, name); found.IsSet {
 			return found.Assuming(mayBeHidden)
 		}
-		mayBeHidden = mayBeHidden || p.Files.Get(folder.Text+"/"+name).IsSet // The job wrote a wrapper.
+		file := folder.Text + "/" + name
+		mayBeHidden = mayBeHidden || p.Files.Get(file).IsSet || p.Mounts.Get(file).IsSet // The job put a wrapper there.
 		if folder.Text == "/usr/bin" || folder.Text == "/bin" {
 			return job.Value{Assumed: mayBeHidden}
 		}

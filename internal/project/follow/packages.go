@@ -22,6 +22,7 @@ func (f *follower) installSystemPackages(c job.Command) job.Outcome {
 	if hasWord(c, "build-dep", "builddep") {
 		return c.Unread("installs what a source package needs, which is not read")
 	}
+	f.doubtMixedSystem(c)
 	verb := slices.IndexFunc(c.Args, func(arg job.Value) bool { return slices.Contains(installVerbs, arg.Text) })
 	if verb < 0 {
 		return job.Done(c.At)

@@ -26,14 +26,33 @@ var programs = table[programsTable](programsTOML)
 
 var (
 	pythonPrograms = names{"python*", "py", "pip", "pip[0-9]*", "pipx", "uv", "uvx", "cibuildwheel", "pyproject-build"}
-	condaPrograms  = names{"conda", "conda-*build", "mamba", "micromamba", "rattler-build", "pixi", "activate", "deactivate"}
-	dockerPrograms = names{"docker", "podman", "*-compose", "buildah", "nvidia-docker", "executor", "apptainer", "singularity"}
-	buildTools     = names{"make", "gmake", "mingw32-make", "ninja", "msbuild", "ctest"}
+	condaPrograms  = names{
+		"conda",
+		"conda-*build",
+		"mamba",
+		"micromamba",
+		"rattler-build",
+		"pixi",
+		"activate",
+		"deactivate",
+	}
+	dockerPrograms = names{
+		"docker",
+		"podman",
+		"*-compose",
+		"buildah",
+		"nvidia-docker",
+		"executor",
+		"apptainer",
+		"singularity",
+	}
+	buildTools = names{"make", "gmake", "mingw32-make", "ninja", "msbuild", "ctest"}
 )
 
 // Program implements job.Effects.
 func (f *follower) Program(c job.Command) job.Outcome {
 	name, known := baseName(c.Args[0].Text), programs()
+	noteSources(c, name)
 	switch {
 	case strings.Contains(name, job.Hole):
 		return c.Unread("runs a program that only a run knows")
@@ -46,6 +65,9 @@ func (f *follower) Program(c job.Command) job.Outcome {
 	case buildTools.has(name):
 		return f.build(c, name)
 	case pythonPrograms.has(name):
+		if mayBeAnotherPython(c) {
+			doubt(c.Process, job.PythonVersion)
+		}
 		return python.Command(c)
 	case condaPrograms.has(name):
 		return conda.Command(c)
@@ -68,10 +90,19 @@ func (f *follower) Program(c job.Command) job.Outcome {
 	case known.Compilers.has(name):
 		return f.callCompiler(c)
 	case known.Builders.has(name):
-		f.Compile(c.Process, &job.Compilation{At: c.At, IsUnread: true, CXX: c.Env.Get("CXX"), CXXFlags: c.Env.Get("CXXFLAGS")})
+		f.Compile(
+			c.Process,
+			&job.Compilation{At: c.At, IsUnread: true, CXX: c.Env.Get("CXX"), CXXFlags: c.Env.Get("CXXFLAGS")},
+		)
 		return c.Unread("runs " + name + ", whose build files are not read")
 	}
 	return f.changeEnvironment(c, name)
+}
+
+// mayBeAnotherPython reports whether a command may find another Python than the one that the job set up.
+func mayBeAnotherPython(c job.Command) bool {
+	isOwnPath := containsAny(strings.ToLower(c.Env.Get("PATH").Text), "python", "pyenv", "conda", "forge")
+	return isOwnPath || hasAnyPrefix(c.Args[0].Text, "/usr/", "/opt/") || c.Env.Get("SUDO_COMMAND").IsSet
 }
 
 // changeEnvironment follows the programs that choose among a machine's toolchains.

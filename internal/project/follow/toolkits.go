@@ -129,7 +129,9 @@ func isAbsolute(file string) bool {
 
 func isToolkitPatched(p job.Process) bool {
 	isWrittenHeader := func(name string) bool { return isAbsolute(name) && isToolkitHeader(name) }
-	return p.Tools.Get(toolPatched).IsSet || slices.ContainsFunc(p.Files.Names(), isWrittenHeader)
+	isCopiedHeader := func(name string) bool { return isToolkitHeader(baseName(name)) }
+	return p.Tools.Get(toolPatched).IsSet || slices.ContainsFunc(p.Files.Names(), isWrittenHeader) ||
+		slices.ContainsFunc(p.Mounts.Names(), isCopiedHeader)
 }
 
 // The names of NVIDIA's downloads, with the release in them.

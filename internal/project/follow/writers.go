@@ -33,6 +33,8 @@ func place(c job.Command, name string) {
 	switch {
 	case isToolkitHeader(to) && isHeaderFile(to):
 		notePatch(c)
+	case strings.HasPrefix(to, "/etc/profile.d") && len(sources) > 0 && !c.Files.Get(to).IsSet:
+		c.WriteFile(target.With(path.Join("/etc/profile.d", baseName(sources[0].Text))), job.Unknown(c.At), false)
 	case name == "ln" && len(sources) == 1 && strings.HasSuffix(to, "/cuda"):
 		addToolkit(c.Process, firstSet(versionInPath(sources[0]), job.Unknown(c.At)).Assuming(true), true)
 	case len(sources) == 1 && baseName(to) == "nvcc":

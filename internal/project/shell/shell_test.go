@@ -232,6 +232,7 @@ func FuzzScript(f *testing.F) {
 	for _, text := range exampleFiles {
 		f.Add(text)
 	}
+	f.Add(`echo a | sed -e '/a/c\ b' -e '$a c' -e '1d;p' | bc`)
 	f.Add(`a=(1 {2..4}); echo "${a[@]:1}" ${U/a/b} $((1+2)) | sed -E 's/(a)/\1/' | cut -d. -f1 | tr a-z A-Z | head -1`)
 	f.Add("if ($x -eq 1) { $env:A = \"$($b)\" } else { & c | Out-File d }\nif not \"%1\"==\"\" (set A=%~dp0)")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -13,13 +13,13 @@ var profiles = []string{"profile", "bashrc", "bash.bashrc", ".profile", ".bash_p
 
 func isProfile(file string) bool {
 	isPath := strings.HasPrefix(file, "/") || strings.HasPrefix(file, job.Hole)
-	return isPath && (slices.Contains(profiles, path.Base(file)) || path.Dir(file) == "/etc/profile.d")
+	return isPath && (slices.Contains(profiles, path.Base(file)) || strings.HasPrefix(file, "/etc/profile.d"))
 }
 
 // startUp follows what a new shell reads before its script.
 func (sh *shell) startUp(readsProfiles bool, at *job.Link) {
 	// Which of the profiles count depends on the system's own, which we do not have.
-	if readsProfiles && slices.ContainsFunc(sh.Files.Names(), isProfile) {
+	if readsProfiles && slices.ContainsFunc(slices.Concat(sh.Files.Names(), sh.Mounts.Names()), isProfile) {
 		why := reworded(at, "starts a shell that reads a profile which the job changed")
 		sh.CannotRead(why)
 		sh.doubt(why)
@@ -30,7 +30,9 @@ func (sh *shell) startUp(readsProfiles bool, at *job.Link) {
 	}
 	sh.isStartingUp = true
 	sh.probably(true, func() result { // Only bash reads it, and this may be another shell.
-		return sh.sourceBuiltin(call{args: listOf([]job.Value{job.Text("source", at), file}), at: reworded(at, "reads BASH_ENV")})
+		return sh.sourceBuiltin(
+			call{args: listOf([]job.Value{job.Text("source", at), file}), at: reworded(at, "reads BASH_ENV")},
+		)
 	})
 	sh.isStartingUp = false
 }

@@ -47,6 +47,9 @@ func (sh *shell) unwrap(name string, w wrapper, c call) result {
 	}
 	child := sh.subshell(sh.isFatal)
 	child.Env = sh.wrappedVariables(name, flags, c.args.from(1).values()[:first-1])
+	if name == "sudo" {
+		child.Env.Set("SUDO_COMMAND", job.Unknown(c.at))
+	}
 	for ; first < len(c.args.items); first++ {
 		v := c.args.items[first].Value
 		variable, text, isAssignment := strings.Cut(v.Text, "=")
