@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/fact"
 	"github.com/envprobe/envprobe/internal/project/declared"
 	"github.com/envprobe/envprobe/internal/project/job"
@@ -25,6 +24,8 @@ type Build struct {
 	Origins map[toolchains.Key]*job.Link
 	// Caveat says why the build cannot block its cell. It is empty if it can.
 	Caveat string
+	// AsksNothing says that the build's files were read, and ask for nothing that its known compiler could lack.
+	AsksNothing bool
 
 	source *compilation
 	// usual lists the facts that the job does not name, and gets from its machine.
@@ -52,7 +53,8 @@ func (b *Build) set(key toolchains.Key, v job.Value) {
 func (b *Build) put(key toolchains.Key, v job.Value) *toolchains.Fact {
 	at := cmp.Or(v.At, b.At, &job.Link{What: "the job"})
 	basis := toolchains.Declared
-	switch isFromImage := v.At != nil && v.At == b.source.image.At && key != toolchains.Image; {
+	isFromImage := b.source.image.IsSet && v.At == b.source.image.At && key != toolchains.Image
+	switch {
 	case v.Assumed:
 		basis = toolchains.Assumed
 	case isFromImage:
@@ -144,7 +146,7 @@ func (b *Build) refuse(key toolchains.Key, refusal job.Refusal) {
 	message := strings.Join(strings.Fields(strings.ReplaceAll(refusal.Message, job.Hole, "...")), " ")
 	f.Objection = &toolchains.Objection{
 		Rule: ruleProjectRefuses, Severity: severity,
-		Message: doc.Pos(refusal.At.Pos).String() + " stops for " + fact.Describe(fact.Key(key), f.Value) + ": " + message,
+		Message: refusal.At.Pos.String() + " stops for " + fact.Describe(fact.Key(key), f.Value) + ": " + message,
 	}
 }
 
@@ -187,7 +189,9 @@ func (f *follower) cxxBuild(c *compilation) *Build {
 	}
 	b.need(toolchains.Compiler, c.compiler, "which C++ compiler the job uses")
 	b.usual[toolchains.Compiler] = c.isUsualCompiler
-	b.set(toolchains.Std, standardOf(c, c.Std, c.cxx))
+	standard := standardOf(c, c.Std, c.cxx)
+	b.set(toolchains.Std, standard)
+	b.AsksNothing = !c.IsUnread && standard.Text == "" && c.compiler.IsKnown()
 	b.set(toolchains.CMake, c.cmake)
 	b.addTorch(c)
 	return b
