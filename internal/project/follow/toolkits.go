@@ -8,7 +8,8 @@ import (
 	"github.com/envprobe/envprobe/toolchains"
 )
 
-// A machine may have several toolkits. Tools holds each under a prefix and its release, and the latest under the prefix.
+// A machine may have several toolkits.
+// Tools holds each under a prefix and its release, and the latest under the prefix.
 const (
 	withNVCC    = "nvcc:"
 	withoutNVCC = "libraries:"
