@@ -157,3 +157,25 @@ func TestFactsAfterEverydaySteps(t *testing.T) {
 		}
 	}
 }
+
+func TestAGitLabJobMayBePreparedElsewhere(t *testing.T) {
+	const source = `
+job:
+  image: {name: "nvidia/cuda:11.8.0-devel-ubuntu24.04", entrypoint: [/bin/bash, -c]}
+  script: [nvcc a.cu]
+first:
+  script: [echo OTHER=-ccbin=g++-11 > a.env]
+  artifacts: {reports: {dotenv: a.env}}
+`
+	for _, test := range []struct{ from, to, want string }{
+		{"/bin/bash, -c", "''", "fail"},
+		{"/bin/bash, -c", "/bin/sh, -c", "fail"},
+		{"/bin/bash, -c", "scl, enable, gcc-toolset-11, bash", "warn"},
+		{"OTHER", "NVCC_APPEND_FLAGS", "warn"},
+	} {
+		files := "-- CMakeLists.txt --\n-- .gitlab-ci.yml --" + strings.Replace(source, test.from, test.to, 1)
+		if got := outcomeOf(cellsOfRepository(t, txtar.Parse([]byte(files)))[0]); got != test.want+" gcc-too-new" {
+			t.Errorf("with %s got %s, want %s", test.to, got, test.want)
+		}
+	}
+}

@@ -2,6 +2,8 @@ package gitlab
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -149,9 +151,9 @@ func (d *definition) startMachine(run *job.Run, v *variables) (job.Process, job.
 }
 
 func (d *definition) setVariables(p job.Process, v *variables, at *job.Link) {
-	path, home := p.Env.Get("PATH"), p.Env.Get("HOME")
+	folders, home := p.Env.Get("PATH"), p.Env.Get("HOME")
 	p.Env.Doubt(at.Then(d.pos, "may get variables from the project's settings"))
-	p.Env.Set("PATH", path) // Nobody sets these two there.
+	p.Env.Set("PATH", folders) // Nobody sets these two there.
 	p.Env.Set("HOME", home)
 	for name := range strings.FieldsSeq(runTimeVariables) {
 		p.Env.Set(name, job.Unknown(nil))
@@ -162,6 +164,11 @@ func (d *definition) setVariables(p job.Process, v *variables, at *job.Link) {
 		value := v.get(name).Assuming(p.Reach() != job.Yes)
 		p.Env.Set(name, value)
 		p.Settings = append(p.Settings, job.Setting{Name: name, Value: value})
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.reported)) {
+		if !p.Env.Get(name).IsSet { // An earlier job may pass it on.
+			p.Env.Set(name, job.Unknown(at))
+		}
 	}
 	p.Env.Set("CI_PROJECT_DIR", job.Text(projectDir, nil))
 	p.Env.Set("PWD", job.Text(projectDir, nil))
@@ -176,10 +183,20 @@ func (d *definition) noteUnread(p job.Process) {
 	case d.unreadInclude != nil && d.setting("before_script") == nil && d.inherits("default", "before_script"):
 		p.CannotRead(d.unreadInclude.Under(d.at)) // It may give every job a before_script.
 	}
+	if words := d.setting("image").Get("entrypoint"); slices.ContainsFunc(flatten(words), isMoreThanAShell) {
+		p.CannotRead(d.at.Then(words.Pos, "does not follow the image's entry point"))
+	}
 	if steps := d.node.Get("run"); steps != nil {
 		p.CannotRead(d.at.Then(steps.Pos, "could not read the job's steps"))
 	}
 	if trigger := d.node.Get("trigger"); trigger != nil && !d.startsLocalChild() {
 		p.CannotRead(d.at.Then(trigger.Pos, "could not read the pipeline that the job starts"))
 	}
+}
+
+// isMoreThanAShell reports whether a word of an entry point may prepare the container, and not just start a shell.
+func isMoreThanAShell(word *doc.Node) bool {
+	text := scalarText(word)
+	isShell := slices.Contains([]string{"sh", "bash", "env"}, path.Base(text)) && !strings.Contains(text, " ")
+	return text != "" && !isShell && !strings.HasPrefix(text, "-")
 }
