@@ -26,14 +26,33 @@ var programs = table[programsTable](programsTOML)
 
 var (
 	pythonPrograms = names{"python*", "py", "pip", "pip[0-9]*", "pipx", "uv", "uvx", "cibuildwheel", "pyproject-build"}
-	condaPrograms  = names{"conda", "conda-*build", "mamba", "micromamba", "rattler-build", "pixi", "activate", "deactivate"}
-	dockerPrograms = names{"docker", "podman", "*-compose", "buildah", "nvidia-docker", "executor", "apptainer", "singularity"}
-	buildTools     = names{"make", "gmake", "mingw32-make", "ninja", "msbuild", "ctest"}
+	condaPrograms  = names{
+		"conda",
+		"conda-*build",
+		"mamba",
+		"micromamba",
+		"rattler-build",
+		"pixi",
+		"activate",
+		"deactivate",
+	}
+	dockerPrograms = names{
+		"docker",
+		"podman",
+		"*-compose",
+		"buildah",
+		"nvidia-docker",
+		"executor",
+		"apptainer",
+		"singularity",
+	}
+	buildTools = names{"make", "gmake", "mingw32-make", "ninja", "msbuild", "ctest"}
 )
 
 // Program implements job.Effects.
 func (f *follower) Program(c job.Command) job.Outcome {
 	name, known := baseName(c.Args[0].Text), programs()
+	noteSources(c, name)
 	switch {
 	case strings.Contains(name, job.Hole):
 		return c.Unread("runs a program that only a run knows")
@@ -46,11 +65,20 @@ func (f *follower) Program(c job.Command) job.Outcome {
 	case buildTools.has(name):
 		return f.build(c, name)
 	case pythonPrograms.has(name):
+		if mayBeAnotherPython(c) {
+			doubt(c.Process, job.PythonVersion)
+		}
 		return python.Command(c)
 	case condaPrograms.has(name):
 		return conda.Command(c)
 	case dockerPrograms.has(name):
 		return docker.Command(c)
+	case name == "git":
+		return runGit(c)
+	case name == "find":
+		return runFind(c)
+	case name == "lsb_release":
+		return f.printRelease(c)
 	case known.PackageManagers.has(name):
 		return f.installSystemPackages(c)
 	case known.Downloaders.has(name):
@@ -62,10 +90,19 @@ func (f *follower) Program(c job.Command) job.Outcome {
 	case known.Compilers.has(name):
 		return f.callCompiler(c)
 	case known.Builders.has(name):
-		f.Compile(c.Process, &job.Compilation{At: c.At, IsUnread: true, CXX: c.Env.Get("CXX"), CXXFlags: c.Env.Get("CXXFLAGS")})
+		f.Compile(
+			c.Process,
+			&job.Compilation{At: c.At, IsUnread: true, CXX: c.Env.Get("CXX"), CXXFlags: c.Env.Get("CXXFLAGS")},
+		)
 		return c.Unread("runs " + name + ", whose build files are not read")
 	}
 	return f.changeEnvironment(c, name)
+}
+
+// mayBeAnotherPython reports whether a command may find another Python than the one that the job set up.
+func mayBeAnotherPython(c job.Command) bool {
+	isOwnPath := containsAny(strings.ToLower(c.Env.Get("PATH").Text), "python", "pyenv", "conda", "forge")
+	return isOwnPath || hasAnyPrefix(c.Args[0].Text, "/usr/", "/opt/") || c.Env.Get("SUDO_COMMAND").IsSet
 }
 
 // changeEnvironment follows the programs that choose among a machine's toolchains.
@@ -95,6 +132,9 @@ func (f *follower) changeEnvironment(c job.Command, name string) job.Outcome {
 }
 
 func (f *follower) selectMSVC(p job.Process, toolset job.Value, at *job.Link) {
+	if p.OS != job.Windows || toolset.Text == "" { // The set-up actions do nothing on other systems.
+		return
+	}
 	if compiler, ok := f.read(toolchains.Compiler, "msvc "+toolset.Text); ok && compiler.Known {
 		// A Visual Studio generator picks its own compiler.
 		p.Tools.Set(toolCXX, guess(compiler.Text, doing(at, "selects an MSVC toolset")))
@@ -107,6 +147,9 @@ func (f *follower) source(c job.Command) job.Outcome {
 		return job.Done(c.At)
 	}
 	name := baseName(c.Args[1].Text)
+	if name == "os-release" {
+		return f.readRelease(c)
+	}
 	if c.Args[1].Text == "activate" || c.Args[1].Text == "deactivate" || name == "activate" && len(c.Args) > 2 {
 		c.Args = c.Args[1:]
 		return conda.Command(c)
@@ -187,43 +230,3 @@ func isWord(arg job.Value) bool {
 }
 
 func isCTestScript(arg job.Value) bool { return arg.Text == "-S" || arg.Text == "--build-and-test" }
-
-// writeFiles follows a program that copies, links, unpacks or edits files.
-func writeFiles(c job.Command, name string) job.Outcome {
-	operands := slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg job.Value) bool {
-		return strings.HasPrefix(arg.Text, "-")
-	})
-	if len(operands) == 0 {
-		operands = []job.Value{job.Text(".", c.At)}
-	}
-	last := c.Abs(operands[len(operands)-1]).Text
-	isEditor := name == "sed" || name == "patch" || name == "perl"
-	mentionsHeader := slices.ContainsFunc(c.Args, func(arg job.Value) bool { return isToolkitHeader(arg.Text) })
-	isPatchElsewhere := name == "patch" && strings.Contains(job.Join(" ", c.Args...).Text+last, "cuda")
-	switch {
-	case isEditor && mentionsHeader, isPatchElsewhere, isToolkitHeader(last) && isHeaderFile(last):
-		c.Tools.Set(toolPatched, job.Text("true", doing(c.At, "changes a file of the toolkit")))
-	case name == "ln" && len(operands) == 2 && strings.HasSuffix(last, "/cuda"):
-		addToolkit(c.Process, firstSet(versionInPath(operands[0]), job.Unknown(c.At)).Assuming(true), true)
-	case len(operands) == 2 && programs().Compilers.has(baseName(last)):
-		addLink(c, operands[1], operands[0], name == "ln")
-	case !isEditor && isToolchainFolder(last) && mayHoldToolchain(operands):
-		c.CannotRead(doing(c.At, "puts files where a toolchain may be"))
-	}
-	return job.Outcome{Succeeds: job.Likely, Stdout: job.Unknown(c.At)}
-}
-
-func isHeaderFile(file string) bool {
-	return strings.HasSuffix(file, ".h") && !strings.Contains(file, "cudnn")
-}
-
-func isToolchainFolder(folder string) bool {
-	return slices.Contains([]string{"/", "/usr", "/usr/bin", "/usr/local", "/usr/local/bin"}, folder) ||
-		strings.HasPrefix(folder, "/usr/local/cuda") && !containsAny(folder, "/include", "/lib")
-}
-
-// mayHoldToolchain reports whether what is copied or unpacked may be a compiler or a toolkit.
-func mayHoldToolchain(operands []job.Value) bool {
-	sources := strings.ToLower(job.Join(" ", operands[:len(operands)-1]...).Text)
-	return containsAny(sources, "cuda", "nvcc", "gcc", "g++", "clang", "llvm", "toolchain", job.Hole, "*")
-}

@@ -17,6 +17,8 @@ const (
 	toolCXX    = "c++"   // the default compiler, where that is not gcc
 	// toolConda is set once conda has installed a compiler or a toolkit, which come with a sysroot.
 	toolConda = "conda"
+	// toolCondaNVCC is set once conda has installed an nvcc.
+	toolCondaNVCC = "conda-nvcc"
 	// toolBare is set in an image that certainly came without nvcc.
 	toolBare = "no-nvcc"
 	// toolPatched is set once the job has changed a file of the toolkit.
@@ -30,10 +32,11 @@ const (
 const systemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 type systemsTable struct {
-	PlainImages  names                                  `toml:"plain_images"`
-	PlainFolders []string                               `toml:"plain_folders"`
-	BuiltOn      map[string]string                      `toml:"built_on"`
-	Toolkit      map[string]struct{ CUDA, Host string } `toml:"toolkit"`
+	PlainImages      names                                  `toml:"plain_images"`
+	PlainFolders     []string                               `toml:"plain_folders"`
+	ReleaseVariables []string                               `toml:"release_variables"`
+	BuiltOn          map[string]string                      `toml:"built_on"`
+	Toolkit          map[string]struct{ CUDA, Host string } `toml:"toolkit"`
 }
 
 var systems = table[systemsTable](systemsTOML)

@@ -8,7 +8,8 @@ import (
 	"github.com/envprobe/envprobe/toolchains"
 )
 
-// A machine may have several toolkits. Tools holds each under a prefix and its release, and the latest under the prefix.
+// A machine may have several toolkits.
+// Tools holds each under a prefix and its release, and the latest under the prefix.
 const (
 	withNVCC    = "nvcc:"
 	withoutNVCC = "libraries:"
@@ -62,7 +63,13 @@ func (f *follower) Toolkit(p job.Process, nvcc job.Value) job.Value {
 	if _, ok := f.read(toolchains.CUDA, found.Text); !ok && found.IsSet {
 		return job.Unknown(found.At)
 	}
-	return found.Assuming(isToolkitPatched(p))
+	return found.Assuming(isToolkitPatched(p) || found.IsSet && mayMissCondaToolkit(p))
+}
+
+// mayMissCondaToolkit reports whether conda's nvcc is in no active environment, on a machine that may have another.
+func mayMissCondaToolkit(p job.Process) bool {
+	mayHaveAnother := p.Tools.Doubted() != nil || countToolkits(p, withNVCC) > 1
+	return p.Tools.Get(toolCondaNVCC).IsSet && p.Env.Get("CONDA_DEFAULT_ENV").Text == "" && mayHaveAnother
 }
 
 func findToolkit(p job.Process, nvcc job.Value) job.Value {
@@ -115,8 +122,17 @@ func isToolkitHeader(file string) bool {
 		strings.Contains(file, "cuda") && containsAny(file, "/include", "/crt") && strings.HasPrefix(file, "/")
 }
 
+// isAbsolute tells a written file from the other entries that readers keep in Machine.Files.
+func isAbsolute(file string) bool {
+	hasDrive := len(file) > 1 && file[1] == ':'
+	return hasDrive || hasAnyPrefix(file, "/", job.Hole)
+}
+
 func isToolkitPatched(p job.Process) bool {
-	return p.Tools.Get(toolPatched).IsSet || slices.ContainsFunc(p.Files.Names(), isToolkitHeader)
+	isWrittenHeader := func(name string) bool { return isAbsolute(name) && isToolkitHeader(name) }
+	isCopiedHeader := func(name string) bool { return isToolkitHeader(baseName(name)) }
+	return p.Tools.Get(toolPatched).IsSet || slices.ContainsFunc(p.Files.Names(), isWrittenHeader) ||
+		slices.ContainsFunc(p.Mounts.Names(), isCopiedHeader)
 }
 
 // The names of NVIDIA's downloads, with the release in them.
@@ -135,6 +151,9 @@ func noteDownloads(c job.Command) job.Outcome {
 	var installer job.Value
 	for _, arg := range c.Args[1:] {
 		at := doing(c.At, "downloads the toolkit")
+		if strings.Contains(arg.Text, "://") || strings.HasPrefix(arg.Text, job.Hole) {
+			c.Tools.Set(toolDownload, arg)
+		}
 		if match := installerName().FindStringSubmatch(arg.Text); match != nil {
 			installer = from(at, arg.With(match[1]))
 			addToolkit(c.Process, installer.Assuming(true), true)
