@@ -113,7 +113,8 @@ func shellWords(line job.Value) (words []job.Value) {
 func runAction(p job.Process, inputs map[string]job.Value, at *job.Link) {
 	o := runSyntax.parse(append(shellWords(inputs["options"]), job.Text("--", at), inputs["image"]))
 	o.isGuess = o.isGuess || len(o.operands) != 1 || strings.Contains(inputs["options"].Text, "$")
-	script := inputs["run"].With(strings.ReplaceAll(inputs["run"].Text, "\n", ";"))
+	// Some releases of the action turn line breaks into semicolons. A script that works there works with the breaks too.
+	script := inputs["run"]
 	o.given = append(o.given, job.Setting{Name: "entrypoint", Value: cmp.Or(inputs["shell"], job.Text("sh", at))})
 	o.operands = []job.Value{inputs["image"], job.Text("-c", at), script}
 	runCommand(job.Command{Process: p, At: at}, o)

@@ -227,7 +227,7 @@ func TestActions(t *testing.T) {
 		{"docker/build-push-action@v6", "file:sub/Dockerfile|build-args:" + job.Hole, "from i:1?; show _"},
 		{"docker/build-push-action@v6", "context:{{defaultContext}}:sub", "from i:1; show B"},
 		{"redhat-actions/buildah-build@v2", "containerfiles:sub/Dockerfile|context:sub", "from i:1; show B"},
-		{"addnab/docker-run-action@v3", "image:i|options:-v /src:/w|run:a\nb", "from i; sh -c a;b"},
+		{"addnab/docker-run-action@v3", "image:i|options:-v /src:/w|run:a\nb", "from i; sh -c a b"},
 		{"docker://i:3", `args:show "@a.txt"`, "from i:3; show A"},
 	} {
 		p, s := newSpy(files)

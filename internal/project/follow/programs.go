@@ -52,7 +52,12 @@ var (
 // Program implements job.Effects.
 func (f *follower) Program(c job.Command) job.Outcome {
 	name, known := baseName(c.Args[0].Text), programs()
+	if isLaunch(c, name) {
+		c.Args = c.Args[1:]
+		return f.Exec(c)
+	}
 	noteSources(c, name)
+	noteUnseen(c, name)
 	switch {
 	case strings.Contains(name, job.Hole):
 		return c.Unread("runs a program that only a run knows")

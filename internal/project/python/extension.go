@@ -33,7 +33,11 @@ func (in *interpreter) compileExtensions() {
 		isPlainC := hasSources(extension.value, ".cpp .cc .cxx .cu .pyx") == job.No && c.Torch == job.No
 		if !seen[key] && len(seen) < maxCompilations && !isPlainC {
 			seen[key] = true
-			in.Branch(runs.And(extension.present), func() { in.Effects.Compile(in.Process, c) }, nil)
+			// setuptools goes on without an optional extension that fails.
+			optional := extension.value.argument(-1, "optional")
+			in.Tolerating(optional != nil && optional.isTrue() != job.No, func() {
+				in.Branch(runs.And(extension.present), func() { in.Effects.Compile(in.Process, c) }, nil)
+			})
 		}
 	}
 }

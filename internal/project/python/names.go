@@ -33,7 +33,7 @@ func isHarmless(tool string) bool { return isListed(harmlessTools, tool) }
 // signsOfEffects are the texts by which Python code may start a process or set variables for later steps.
 const signsOfEffects = `subprocess system( popen Popen spawn os.exec exec( eval( runpy import_module __import__
 	GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT pip ensurepip pexpect plumbum invoke docker conda setuptools cpp_extension
-	extractall unpack_archive symlink`
+	extractall unpack_archive symlink CMakeLists .cmake Makefile setup.py meson.build`
 
 // compilingCommands are the commands of setup.py that compile extensions.
 const compilingCommands = `build build_ext install develop bdist bdist_wheel bdist_egg editable_wheel`

@@ -32,7 +32,8 @@ func (c call) script(file job.Value, args []job.Value) job.Outcome {
 	return c.code(text, path.Clean(dir), shownAs)
 }
 
-// code looks at Python code. What starts no process and sets no variable for later steps changes nothing.
+// code looks at Python code. What starts no process, sets no variable for later steps and names no
+// build file changes nothing.
 func (c call) code(text job.Value, dir, shownAs string) job.Outcome {
 	pending, seen := []job.Value{text}, map[string]bool{}
 	for len(pending) > 0 {

@@ -13,8 +13,10 @@ import (
 
 func builtinNamed(name string) func(*shell, call) result {
 	switch name {
-	case ":", "trap", "umask", "ulimit", "unalias", "disown":
+	case ":", "umask", "ulimit", "unalias", "disown":
 		return func(*shell, call) result { return success }
+	case "trap":
+		return (*shell).trap
 	case "alias":
 		return (*shell).alias
 	case "wait", "kill", "jobs":

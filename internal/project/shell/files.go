@@ -82,10 +82,12 @@ func (sh *shell) noteFileChanges(args []job.Value) (cannotFail bool) {
 	operands := slices.DeleteFunc(slices.Clone(args[1:]), func(v job.Value) bool { return strings.HasPrefix(v.Text, "-") })
 	switch args[0].Text {
 	case "mkdir":
+		isNew := true
 		for _, folder := range operands {
+			isNew = isNew && sh.fileTest("-e", folder) <= job.Maybe
 			sh.setPresence(folder, isFolder)
 		}
-		return slices.ContainsFunc(args, func(v job.Value) bool { return v.Text == "-p" })
+		return isNew || slices.ContainsFunc(args, func(v job.Value) bool { return v.Text == "-p" })
 	case "touch":
 		for _, file := range operands {
 			if sh.isAbsent(file) {

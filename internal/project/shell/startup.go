@@ -44,3 +44,11 @@ func (sh *shell) alias(c call) result {
 	}
 	return success
 }
+
+// trap gives up on a handler that ends the script with success, since no failure then stops the job.
+func (sh *shell) trap(c call) result {
+	if slices.ContainsFunc(c.args.values(), func(v job.Value) bool { return strings.Contains(v.Text, "exit 0") }) {
+		sh.CannotRead(reworded(c.at, "sets a trap that may hide a failure"))
+	}
+	return success
+}

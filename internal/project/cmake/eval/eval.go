@@ -3,6 +3,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
@@ -125,7 +127,11 @@ func (e *evaluator) configure() {
 	for _, entry := range e.input.Cache {
 		e.define(entry)
 	}
-	for _, script := range e.input.Scripts {
+	scripts := e.input.Scripts
+	if preload := job.Join("/", e.input.Source, text("PreLoad.cmake")); e.isReadable(preload) {
+		scripts = append(slices.Clone(scripts), preload)
+	}
+	for _, script := range scripts {
 		e.inScope(func() {
 			if _, ok := e.runFile(script, doc.Pos{}); !ok {
 				e.cache.Doubt(nil)
