@@ -56,6 +56,7 @@ func TestInGitLabTheNearestSettingWins(t *testing.T) {
 		{"grandparent", ".a: {" + far + "}\n.b: {extends: .a, " + near + "}\njob: {extends: .b, " + withHost + "}", ""},
 		{"default", "default: {" + farImage + "}\njob: {" + withImage + ", " + nearImage + "}", ""},
 		{"global image", farImage + "\njob: {" + withImage + ", " + nearImage + "}", ""},
+		{"repeated key", "job: {" + withHost + ", " + far + ", " + near + "}", ""},
 		{"only a default", "default: {" + nearImage + "}\njob: {" + withImage + "}", ""},
 		{"global variables", far + "\n" + job, ""},
 		{"only global variables", near + "\njob: {" + withHost + "}", ""},

@@ -112,6 +112,8 @@ func TestEachBlockHasANeighbourThatIsNotBlocked(t *testing.T) {
 		{"make's exports", old, "printf 'export X=-ccbin=g++-11\\nall:\\n\\tnvcc -ccbin g++-12 a.cu\\n' >Makefile; make",
 			tooNew,
 			"X=", "NVCC_APPEND_FLAGS=", "ok"},
+		{"distribution's own g++", "", "sudo apt install nvidia-cuda-toolkit\nsudo ln -sf g++-12 /usr/bin/g++\n" + nvcc12,
+			tooNew, "-ccbin g++-12", "-ccbin g++", "warn " + tooNew},
 		{"no standard", "", "g++-9 -std=c++20 b.cpp", "std-too-new", "-std=c++20", "", "ok"},
 		{"unused axis", old + "\nstrategy: {matrix: {gcc: [12]}}", "nvcc -ccbin g++-${{ matrix.gcc }} a.cu", tooNew,
 			"-ccbin g++-${{ matrix.gcc }}", "", "ok"},
@@ -188,5 +190,13 @@ func TestOnlyAWordForCondaMakesGlibcAGuess(t *testing.T) {
 				t.Errorf("%s gives %s, want %s", stage, cell.Verdict, want)
 			}
 		}
+	}
+}
+
+func TestATorchForTheTestsIsNotPartOfTheBuild(t *testing.T) {
+	cell := followJob(t, devel("12.4.1", "ubuntu22.04"),
+		"pip install torch==2.4.0+cu118\ncmake -B out && cmake --build out")
+	if got := outcomeOf(cell); got != "ok" {
+		t.Errorf("got %s, want ok", got)
 	}
 }

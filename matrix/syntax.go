@@ -8,6 +8,8 @@ import (
 
 	"github.com/envprobe/envprobe/internal/base/doc"
 	"github.com/envprobe/envprobe/internal/project/docker"
+	"github.com/envprobe/envprobe/internal/project/github"
+	"github.com/envprobe/envprobe/internal/project/gitlab"
 )
 
 // syntax is the language that a file is written in.
@@ -27,9 +29,17 @@ func (s syntax) parse(file string, source []byte) (*doc.Node, error) {
 		return doc.ParseTOML(file, source)
 	case jsonSyntax:
 		return doc.ParseJSON(file, source)
-	default:
-		return doc.ParseYAML(file, source)
 	}
+	root, err := doc.ParseYAML(file, source)
+	if err == nil {
+		return root, nil
+	}
+	// GitLab alone takes a file that repeats a key.
+	lax, laxErr := doc.ParseLaxYAML(file, source)
+	if laxErr == nil && !github.IsWorkflow(lax) && gitlab.IsPipeline(lax) {
+		return lax, nil
+	}
+	return nil, err
 }
 
 // syntaxOf goes by a file's extension, or else by its first line that is no comment.

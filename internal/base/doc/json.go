@@ -85,7 +85,7 @@ func (r *jsonReader) readChildren(n *Node, isObject bool, depth int) error {
 		return err
 	}
 	if isObject {
-		return n.setFields(children)
+		return n.setFields(children, false)
 	}
 	n.Kind, n.Items = List, children
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,7 +17,12 @@ import (
 const MaxNodes = 1_000_000
 
 // ParseYAML reads a file's last document (GitLab puts a header before it), with aliases and merge keys resolved.
-func ParseYAML(file string, source []byte) (*Node, error) {
+func ParseYAML(file string, source []byte) (*Node, error) { return parseYAML(file, source, false) }
+
+// ParseLaxYAML is ParseYAML for the systems that let the last of a repeated key win, as GitLab does.
+func ParseLaxYAML(file string, source []byte) (*Node, error) { return parseYAML(file, source, true) }
+
+func parseYAML(file string, source []byte, isLax bool) (*Node, error) {
 	root := &Node{Pos: Pos{File: file, Line: 1, Column: 1}}
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	for {
@@ -28,7 +34,7 @@ func ParseYAML(file string, source []byte) (*Node, error) {
 		if err != nil {
 			return nil, yamlError(file, source, err)
 		}
-		reader := yamlReader{file: file, anchors: map[*yaml.Node]*measured{}}
+		reader := yamlReader{file: file, isLax: isLax, anchors: map[*yaml.Node]*measured{}}
 		tree, err := reader.read(document.Content[0], 0)
 		if err != nil {
 			return nil, err
@@ -58,6 +64,7 @@ func yamlError(file string, source []byte, err error) error {
 }
 
 type yamlReader struct {
+	isLax   bool
 	file    string
 	anchors map[*yaml.Node]*measured // An anchor has no entry while it is being read.
 	aliased int
@@ -103,7 +110,7 @@ func (r *yamlReader) read(n *yaml.Node, depth int) (*measured, error) {
 	case yaml.SequenceNode:
 		m.node.Kind, m.node.Items = List, children
 	case yaml.MappingNode:
-		if err := m.node.setFields(children); err != nil {
+		if err := m.node.setFields(children, r.isLax); err != nil {
 			return nil, err
 		}
 	default:
@@ -128,7 +135,7 @@ func formOf(n *yaml.Node) Form {
 }
 
 // setFields takes keys and values in turn. A mapping's own keys win over merged ones.
-func (n *Node) setFields(children []*Node) error {
+func (n *Node) setFields(children []*Node, isLax bool) error {
 	n.Kind = Map
 	seen := map[string]Pos{}
 	var merged []Field
@@ -140,8 +147,12 @@ func (n *Node) setFields(children []*Node) error {
 			}
 			continue
 		}
-		if first, ok := seen[key.Text]; ok {
+		first, isRepeated := seen[key.Text]
+		if isRepeated && !isLax {
 			return key.Pos.Errorf("the key %q is already on line %d", key.Text, first.Line)
+		}
+		if isRepeated {
+			n.Fields = slices.DeleteFunc(n.Fields, func(field Field) bool { return field.Key == key.Text })
 		}
 		seen[key.Text] = key.Pos
 		n.Fields = append(n.Fields, Field{Key: key.Text, Pos: key.Pos, Value: value})

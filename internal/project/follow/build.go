@@ -199,7 +199,7 @@ func (f *follower) cxxBuild(c *compilation) *Build {
 
 func (b *Build) addTorch(c *compilation) {
 	b.set(toolchains.Python, c.python.Assuming(c.torch.IsSet)) // The install is judged by itself.
-	if c.Torch != job.No || !c.IsForeign {
+	if c.mayUseTorch {
 		b.set(toolchains.Torch, c.torch.Assuming(c.Torch != job.Yes))
 	}
 }

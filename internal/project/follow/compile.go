@@ -24,6 +24,7 @@ type compilation struct {
 	isUsualCompiler, isUsualHost bool
 	lacksNVCC                    bool
 	isBesideConda                bool
+	mayUseTorch                  bool
 	hasCompat, hasPatch          bool
 	// mayHaveMore says that something unread may have installed tools.
 	mayHaveMore bool
@@ -56,6 +57,7 @@ func (f *follower) lookUp(p job.Process, c *job.Compilation) *compilation {
 		isBesideConda: p.Tools.Get(toolConda).IsSet, hasCompat: p.Tools.Get(toolCompat).IsSet,
 		mayHaveMore: p.Tools.Doubted() != nil, hasPatch: isToolkitPatched(p),
 	}
+	found.mayUseTorch = c.Torch != job.No || !c.IsForeign && (c.IsUnread || f.findsTorch())
 	if name := baseName(programOf(c.CXX).Text); name == "nvcc_wrapper" || name == "nvcc" {
 		f.lookUpWrapper(p, found)
 	}
@@ -122,7 +124,10 @@ func (f *follower) lookUpHost(p job.Process, found *compilation) {
 		command = variable("NVCC_CCBIN").Assuming(honoured != job.Yes)
 	}
 	if command.IsSet {
-		found.host = f.Identify(p, command)
+		// nvcc looks for a bare name in its own folder first, where a distribution or the job may have put another.
+		name := baseName(command.Text)
+		hasOwn := p.Tools.Get(toolOwnHost).IsSet || p.Tools.Get(link(besideNVCC+"/"+name)).IsSet
+		found.host = f.Identify(p, command).Assuming(hasOwn && slices.Contains(gccNames, command.Text))
 	} else {
 		found.host, found.isUsualHost = f.defaultHost(p).Assuming(found.CUDAHost.Assumed), true
 	}
@@ -141,4 +146,14 @@ func (f *follower) honoursCCBIN(toolkit job.Value) job.Truth {
 		return job.Likely
 	}
 	return job.Is(version.Compare(untried) > 0, toolkit)
+}
+
+var torchInCMake = pattern(`(?i)(?:find_package|include)\s*\(\s*\S*torch`)
+
+// findsTorch reports whether the project's CMake build looks for torch. Many others install it only for their tests.
+func (f *follower) findsTorch() bool {
+	found, _ := job.Parsed(f.Repository, "finds torch", "CMakeLists.txt", func(_ string, text []byte) (bool, error) {
+		return torchInCMake().Match(text), nil
+	})
+	return found
 }

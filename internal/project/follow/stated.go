@@ -122,7 +122,7 @@ func (s *stated) mayFill(b *Build, found, named *toolchains.Fact) bool {
 		return found == nil && b.Facts.Get(toolchains.Image) == nil && !declared.IsRunnerLabel(named.Value)
 	case key == toolchains.CUDA && found == nil:
 		return s.isAxis(key) && (s.isTrusted || b.source.mayHaveMore)
-	case key == toolchains.CUDAHost && !b.source.IsUnread:
+	case key == toolchains.CUDAHost && !b.source.IsUnread, key == toolchains.Torch && !b.source.mayUseTorch:
 		return false
 	case found == nil:
 		return true

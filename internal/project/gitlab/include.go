@@ -38,7 +38,7 @@ func (p *pipeline) include(name string, include *doc.Node, isConditional bool) [
 		return nil
 	}
 	p.included[key] = true
-	file, err := job.Parsed(p.repository, "yaml", name, doc.ParseYAML)
+	file, err := job.Parsed(p.repository, "gitlab yaml", name, doc.ParseLaxYAML)
 	switch {
 	case err != nil:
 	case len(p.included) > maxIncludes:

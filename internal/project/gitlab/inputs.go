@@ -15,7 +15,7 @@ func (p *pipeline) declaredInputs(name string) *doc.Node {
 		content := string(source)
 		start := max(strings.Index(content, "spec:"), 0)
 		length := max(strings.Index(content[start:], "\n---"), 0)
-		return doc.ParseYAML(shown, source[:start+length])
+		return doc.ParseLaxYAML(shown, source[:start+length])
 	})
 	if err != nil {
 		return nil

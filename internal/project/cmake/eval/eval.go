@@ -57,7 +57,10 @@ type scope struct {
 type evaluator struct {
 	job.Journal
 	*inquiry
-	input  Input
+	input Input
+	// allowance is the work after which this configure is cut.
+	allowance int
+
 	isRead bool // There is a CMakeLists.txt to read.
 
 	scope      *scope
@@ -108,7 +111,7 @@ type findings struct {
 
 func newEvaluator(q *inquiry, input Input) *evaluator {
 	e := &evaluator{
-		inquiry: q, input: input,
+		inquiry: q, input: input, allowance: maxWork,
 		names: map[string]bool{}, definitions: map[string][]*definition{}, derived: map[string]reading{},
 	}
 	e.scope = &scope{Store: e.NewStore()}
@@ -173,10 +176,10 @@ func (e *evaluator) define(entry Entry) {
 // spend counts work, and reports whether the configure may still do it.
 func (e *evaluator) spend(amount int, pos doc.Pos) bool {
 	e.work += amount
-	if e.work > maxWork {
+	if e.work > e.allowance {
 		e.cut(pos)
 	}
-	return e.work <= maxWork && (e.sampleEnd == 0 || e.work <= e.sampleEnd)
+	return e.work <= e.allowance && (e.sampleEnd == 0 || e.work <= e.sampleEnd)
 }
 
 // cut records that a limit was passed, after which nothing is certain.

@@ -94,7 +94,12 @@ func Configure(p job.Process, input Input, at *job.Link) Result {
 	}
 	m := &memory{input: input.detached(), answers: map[question]job.Value{}}
 	e := newEvaluator(&inquiry{p, p.Repository, m.answers}, m.input)
+	spent, _ := job.Remember(p.Repository, "cmake work", "", func() (*int, error) { return new(int), nil })
+	if *spent > maxRepositoryWork {
+		e.allowance = leastAllowance
+	}
 	e.configure()
+	*spent += e.work
 	m.result = e.result()
 	for _, name := range e.cache.Names() {
 		m.cache = append(m.cache, Entry{name, e.cache.Get(name), e.typed.Get(name).IsSet})
@@ -194,3 +199,11 @@ func (m *memory) recall(p job.Process, input Input, at *job.Link) Result {
 func valuesOf(c *job.Compilation) []*job.Value {
 	return []*job.Value{&c.CXX, &c.Std, &c.CXXFlags, &c.CUDACompiler, &c.CUDAHost, &c.CUDAStd, &c.Arch, &c.CUDAFlags}
 }
+
+// A large project with hundreds of cells would take minutes. Once its configures have used maxRepositoryWork,
+// each further
+// one gets leastAllowance, which reaches the standards and languages at a project's top and is ample for a small one.
+const (
+	maxRepositoryWork = 2_000_000
+	leastAllowance    = 15_000
+)
