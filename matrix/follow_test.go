@@ -145,6 +145,7 @@ func TestFactsOfAFollowedJob(t *testing.T) {
 		{"latest", "strategy: {matrix: {cuda: [latest]}}\nenv: {CUDA_VERSION: '11.8'}", "nvcc a.cu", "cuda="},
 		{"major", "env: {CUDA_MAJOR_VERSION: 11}", "nvcc a.cu", "cuda="},
 		{"cmake 3.x", "", "{uses: jwlawson/actions-setup-cmake@v2, with: {cmake-version: 3.x}}\ncmake .", "cmake=3"},
+		{"link to nvcc", devel("12.4.1", "ubi8"), "ln -s /usr/local/cuda/bin/nvcc /usr/bin/nvcc; nvcc a.cu", "cuda=12.4.1"},
 		{"modules", "", "module load cuda/12.2 gcc/12.3.0; nvcc a.cu", "cuda=12.2?, compiler=gcc 12.3.0?"},
 		{"wheel builder", "container: quay.io/pypa/manylinux_2_28_x86_64", "g++ b.cpp", "os=almalinux 8, compiler=gcc 14?"},
 	} {

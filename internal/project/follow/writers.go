@@ -37,6 +37,8 @@ func place(c job.Command, name string) {
 		c.WriteFile(target.With(path.Join("/etc/profile.d", baseName(sources[0].Text))), job.Unknown(c.At), false)
 	case name == "ln" && len(sources) == 1 && strings.HasSuffix(to, "/cuda"):
 		addToolkit(c.Process, firstSet(versionInPath(sources[0]), job.Unknown(c.At)).Assuming(true), true)
+	case len(sources) == 1 && sources[0].Text == "/usr/local/cuda/bin/nvcc" && c.Tools.Get(withNVCC).IsSet:
+		// It is another name for the toolkit that is there.
 	case len(sources) == 1 && baseName(to) == "nvcc":
 		addToolkit(c.Process, firstSet(versionInPath(sources[0]), job.Unknown(c.At)).Assuming(true), true)
 	case len(sources) == 1 && programs().Compilers.has(baseName(to)):
