@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"os/exec"
 	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 )
 
 // Pieces of the patterns below.
@@ -23,7 +25,7 @@ const (
 var (
 	// machineLine is how the tools word a lack of the machine.
 	// Each form is tied to its tool, so the mere words do not match.
-	machineLine = pattern(
+	machineLine = textmatch.Lazy(
 		buildTool+`: (fatal error|internal compiler error): `+stopSignal+`( signal terminated program| \(program)`,
 		buildTool+`: (fatal )?error: \S+ terminated with signal `+stopNumber+`\b`,
 		buildTool+`: error: unable to execute command: `+stopSignal,
@@ -44,13 +46,13 @@ var (
 		`^([^\s:]*[^\s\d:][^\s:]*|LLVM ERROR|CMake Error): (.*: |\[Errno \d+\] )?'?`+noRoom+`('|: '.*')?$`,
 	)
 	// signalLine is all that nvcc or a shell prints of a program that was killed.
-	signalLine = pattern(`^(\S+: line \d+: +\d+ )?` + stopSignal + `($|  | \(core)`)
+	signalLine = textmatch.Lazy(`^(\S+: line \d+: +\d+ )?` + stopSignal + `($|  | \(core)`)
 	// lackWords are enough in the canary's log, in which only the toolchain speaks.
-	lackWords   = pattern(noRoom, noResource, `std::bad_alloc`)
-	sourceError = pattern(`^\S+(:\d+|\(\d+\)): error( #\d+)?:`)
-	testsBegin  = pattern(`^Test project /`, `^\[ RUN +\] `, `^=+ test session starts`, `^=== RUN `)
-	killedBy    = pattern(`^signal: (killed|terminated|hangup|(CPU time|cputime|file ?size) limit exceeded)`)
-	relayedKill = pattern(`^exit status ` + stopStatus + `$`)
+	lackWords   = textmatch.Lazy(noRoom, noResource, `std::bad_alloc`)
+	sourceError = textmatch.Lazy(`^\S+(:\d+|\(\d+\)): error( #\d+)?:`)
+	testsBegin  = textmatch.Lazy(`^Test project /`, `^\[ RUN +\] `, `^=+ test session starts`, `^=== RUN `)
+	killedBy    = textmatch.Lazy(`^signal: (killed|terminated|hangup|(CPU time|cputime|file ?size) limit exceeded)`)
+	relayedKill = textmatch.Lazy(`^exit status ` + stopStatus + `$`)
 )
 
 // triggers hold a part of every line that the patterns match. Most lines have none, and are spared the patterns' cost.
@@ -69,7 +71,7 @@ type machineSigns struct {
 
 func (s *machineSigns) add(line string) {
 	switch {
-	case s.closed || s.certain != "" || !containsAny(line, triggers...):
+	case s.closed || s.certain != "" || !textmatch.ContainsAny(line, triggers...):
 	case sourceError().MatchString(line) || testsBegin().MatchString(line):
 		s.closed = true
 	case machineLine().MatchString(line):

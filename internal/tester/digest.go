@@ -7,27 +7,20 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/envprobe/envprobe/internal/base/secret"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/env/buildlog"
 )
 
-// pattern compiles the alternatives on first use, which keeps start-up short.
-func pattern(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(alternatives, "|")) })
-}
-
 var (
-	errorLine = pattern(`(?i)(^|[\s:])(error( [A-Z]+\d+)?|fatal) *:`, `undefined reference to`, `\bld: [^w]`)
+	errorLine = textmatch.Lazy(`(?i)(^|[\s:])(error( [A-Z]+\d+)?|fatal) *:`, `undefined reference to`, `\bld: [^w]`)
 	// remark is the start of a message that is no error, whatever words follow.
-	remark = pattern(`(^|: )(warning|note|remark)( #[\w-]+)? *:`)
+	remark = textmatch.Lazy(`(^|: )(warning|note|remark)( #[\w-]+)? *:`)
 	// gcc and newer clangs quote source behind a margin. nvcc and older clangs quote it bare, above a caret.
-	marginLine = pattern(`^\s+(\d+|\+\+\+)? \|`, `^\d{5,} \|`)
-	caretLine  = pattern(`^[\s~]*\^[\s~^]*$`)
+	marginLine = textmatch.Lazy(`^\s+(\d+|\+\+\+)? \|`, `^\d{5,} \|`)
+	caretLine  = textmatch.Lazy(`^[\s~]*\^[\s~^]*$`)
 )
 
 // logDigest is what a report needs of a build's log. Its lines are whole and not yet masked.
@@ -91,12 +84,8 @@ func (d *logDigest) add(line string) {
 	}
 }
 
-func containsAny(line string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })
-}
-
 func isError(line string) bool {
-	if !containsAny(strings.ToLower(line), "error", "fatal", "undefined", "ld: ") {
+	if !textmatch.ContainsAny(strings.ToLower(line), "error", "fatal", "undefined", "ld: ") {
 		return false // This is far quicker than the pattern.
 	}
 	found := errorLine().FindStringIndex(line)

@@ -1,33 +1,30 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 )
 
-// pattern compiles on first use, which keeps start-up short.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	secretName = pattern(`(?i)TOKEN($|[^I])|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|` +
+	secretName = textmatch.Lazy(`(?i)TOKEN($|[^I])|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|` +
 		`(API|ACCESS|PRIVATE|LICENSE)KEY|AUTHORIZATION|` +
 		`(^|[_-])(KEY|PASS|PAT|AUTH|JWT|CREDS|COOKIE|WEBHOOK|DSN|SIG|SIGNATURE)($|[_-])|_PWD$`)
 	// aboutSecret names say where or whose a secret is, or name a key that opens nothing.
-	aboutSecret = pattern(`(?i)_(FILE|PATH|DIR|SOCK|USER|USERNAME|NAME|TYPE|SOURCE)$|(CACHE|PUBLIC|SORT)_KEY`)
+	aboutSecret = textmatch.Lazy(`(?i)_(FILE|PATH|DIR|SOCK|USER|USERNAME|NAME|TYPE|SOURCE)$|(CACHE|PUBLIC|SORT)_KEY`)
 	// identifierName is for values that look random, but are public.
-	identifierName = pattern(`(?i)SHA|COMMIT|REV|REF|HASH|DIGEST|VERSION|HOST|TAG|IMAGE|PATH|DIR|CACHE|(^|_)(UU)?ID$`)
+	identifierName = textmatch.Lazy(
+		`(?i)SHA|COMMIT|REV|REF|HASH|DIGEST|VERSION|HOST|TAG|IMAGE|PATH|DIR|CACHE|(^|_)(UU)?ID$`,
+	)
 
 	// numbers are versions, dates of standards and lists of targets, but no long row of digits, which may be a PIN.
-	numbers = pattern(`^v?\d+(\.\d+)+[\w.+-]{0,16}$|^20\d{4}L?$|` +
+	numbers = textmatch.Lazy(`^v?\d+(\.\d+)+[\w.+-]{0,16}$|^20\d{4}L?$|` +
 		`^((\d{1,5}|\d+\.\d)[afuUL]*(-real|-virtual|\+PTX)?([;, ]|$))+$`)
-	toolWord = pattern(`(?i)^((sm|compute)_\d+[af]?|(c|gnu)\+\+\w\w|` +
+	toolWord = textmatch.Lazy(`(?i)^((sm|compute)_\d+[af]?|(c|gnu)\+\+\w\w|` +
 		`(x86|aarch64|arm64|amd64|ppc64)[\w-]*|(gcc|g\+\+|clang|clang\+\+)[\d.-]*)$`)
-	pathLike  = pattern(`^(~|\.{1,2}|[A-Za-z]:)?[/\\][^=]*$|^[\w./+-]+\.[a-z]{1,5}$`)
-	longWords = pattern(`[A-Za-z0-9+]{16,}`)
+	pathLike  = textmatch.Lazy(`^(~|\.{1,2}|[A-Za-z]:)?[/\\][^=]*$|^[\w./+-]+\.[a-z]{1,5}$`)
+	longWords = textmatch.Lazy(`[A-Za-z0-9+]{16,}`)
 )
 
 var commonWords = []string{

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 )
 
 const hidden = "[hidden]"
@@ -21,15 +23,15 @@ type span struct{ start, end int }
 const assigned = `(?:['"]?\\*"([^"\n]*?)\\*"|'([^'\n]*)'|[\\'"]*([^\s'"]+))`
 
 var (
-	define = pattern(`(?:(?:^|[^\w-])-D ?|(?:^|\s)/D|--define-macro[ =])` +
+	define = textmatch.Lazy(`(?:(?:^|[^\w-])-D ?|(?:^|\s)/D|--define-macro[ =])` +
 		`(\w+)(?:\([^)\n]*\)|:[A-Z]+)?=` + assigned)
-	assignment = pattern(`(?:\b([A-Z][A-Z0-9_]*)|--([a-z-]+))=` + assigned)
-	parameter  = pattern(`[?&]([\w-]+)=([^\s&'"]+)`)
-	header     = pattern(
+	assignment = textmatch.Lazy(`(?:\b([A-Z][A-Z0-9_]*)|--([a-z-]+))=` + assigned)
+	parameter  = textmatch.Lazy(`[?&]([\w-]+)=([^\s&'"]+)`)
+	header     = textmatch.Lazy(
 		`(?i)\b(authorization|private-token|job-token|x-api-key): +(?:(?:bearer|basic|token) +)?([^\s'"]+)`,
 	)
 	// In a URL the password is hidden, or a long user name with no password, which is a token.
-	userInfo = pattern(`://(?:[^\s/:@'"]*:([^\s/'"]+)|([^\s/:@'"]{12,}))@|/t/([a-z]{2}-[\w-]{16,})/`)
+	userInfo = textmatch.Lazy(`://(?:[^\s/:@'"]*:([^\s/'"]+)|([^\s/:@'"]{12,}))@|/t/([a-z]{2}-[\w-]{16,})/`)
 )
 
 // NewMasker finds the secrets among NAME=VALUE pairs: whole values, and those in -D flags and URLs.

@@ -89,7 +89,7 @@ func Command(c job.Command) job.Outcome {
 	verb := o.operands[0]
 	o.operands = o.operands[1:]
 	var outcome job.Outcome
-	guessing(c.Process, verb.Assumed, func() {
+	c.Guessing(verb.Assumed, func() {
 		if program == "pixi" {
 			outcome = pixi(c, verb.Text, o)
 		} else {
@@ -109,7 +109,7 @@ func subcommand(c job.Command, verb string, o options) job.Outcome {
 	case "install", "create", "update", "upgrade":
 		change(c, verb == "create", o)
 	case "remove", "uninstall":
-		forget(c.Process, env, then(c.At, "removes conda packages"))
+		forget(c.Process, env, c.At.Within("removes conda packages"))
 	case "activate":
 		activate(c.Process, cmp.Or(cmp.Or(o.operands...), o.last("name"), job.Text(baseName, c.At)), c.At)
 	case "deactivate":
@@ -170,7 +170,7 @@ func change(c job.Command, creates bool, o options) {
 		create(c.Process, env)
 	}
 	if o.has("--all", "--update-all", "--prune") {
-		forget(c.Process, env, then(c.At, "may replace conda packages"))
+		forget(c.Process, env, c.At.Within("may replace conda packages"))
 	}
 	w.install(c.Process, env, c.At)
 }

@@ -80,7 +80,7 @@ func forget(p job.Process, env job.Value, at *job.Link) {
 func activate(p job.Process, env job.Value, at *job.Link) {
 	before := current(p)
 	if path.Base(before.Text) != path.Base(env.Text) && len(stored(p, packagePrefix(before.Text))) > 0 {
-		p.Tools.Doubt(then(at, "leaves a conda environment"))
+		p.Tools.Doubt(at.Within("leaves a conda environment"))
 	}
 	p.Env.Set(activeVariable, env)
 	p.Env.Set("CONDA_PREFIX", job.Unknown(at))
@@ -94,7 +94,7 @@ func activate(p job.Process, env job.Value, at *job.Link) {
 		packages = append(packages, found)
 	}
 	if !p.Files.Get(createdKey(env.Text)).IsCertain() || !isKnown(p, env) {
-		p.Tools.Doubt(then(at, "activates a conda environment that was made elsewhere"))
+		p.Tools.Doubt(at.Within("activates a conda environment that was made elsewhere"))
 	}
 	p.Effects.Install(p, job.Conda, packages, at)
 	for _, variable := range stored(p, variablePrefix(env.Text)) {
@@ -120,19 +120,4 @@ func within(p job.Process, env job.Value, at *job.Link, follow func(inside job.P
 			p.Tools.Set(name, tool.Assuming(true))
 		}
 	}
-}
-
-func then(at *job.Link, what string) *job.Link {
-	if at == nil {
-		return &job.Link{What: what}
-	}
-	return at.Then(at.Pos, what)
-}
-
-func guessing(p job.Process, isGuess bool, follow func()) {
-	if isGuess {
-		p.Branch(job.Likely, follow, nil)
-		return
-	}
-	follow()
 }

@@ -64,7 +64,7 @@ func (w *wanted) read(p job.Process, file job.Value, at *job.Link) {
 // link returns the link to a line. A file that the job wrote has no name, and stands where it is used.
 func link(at *job.Link, pos doc.Pos, what string) *job.Link {
 	if pos.File == "" {
-		return then(at, what)
+		return at.Within(what)
 	}
 	return at.Then(pos, what)
 }
@@ -74,7 +74,7 @@ func (w *wanted) readYAML(p job.Process, text job.Value, name string, at *job.Li
 		return doc.ParseYAML(name, []byte(text.Text))
 	})
 	if err != nil || !root.Is(doc.Map) {
-		why := then(at, "could not read "+cmp.Or(name, "the environment file"))
+		why := at.Within("could not read " + cmp.Or(name, "the environment file"))
 		p.CannotRead(why)
 		w.specs = append(w.specs, job.Unknown(why))
 		return

@@ -142,16 +142,16 @@ func pixi(c job.Command, verb string, o options) job.Outcome {
 
 func (w workspace) run(p job.Process, line []job.Value) (outcome job.Outcome) {
 	if slices.ContainsFunc(w.entries("activation"), func(field doc.Field) bool { return field.Key == "scripts" }) {
-		p.Env.Doubt(then(w.at, "runs activation scripts"))
+		p.Env.Doubt(w.at.Within("runs activation scripts"))
 	}
 	if len(line) == 1 && strings.Contains(line[0].Text, " ") && line[0].IsCertain() {
-		part := job.Part{Text: line[0].Text, Pos: then(w.at, "").Pos, IsOneLine: true}
+		part := job.Part{Text: line[0].Text, Pos: w.at.Within("").Pos, IsOneLine: true}
 		return p.Effects.Script(p, job.Script{Parts: []job.Part{part}}, w.at)
 	}
 	if w.task(line[0].Text) == nil {
 		return p.Effects.Exec(job.Command{Process: p, Args: line, At: w.at})
 	}
-	guessing(p, line[0].Assumed, func() { w.runTask(p, line[0].Text, line[1:], map[string]bool{}) })
+	p.Guessing(line[0].Assumed, func() { w.runTask(p, line[0].Text, line[1:], map[string]bool{}) })
 	return job.Done(w.at)
 }
 
@@ -170,12 +170,12 @@ func (w workspace) runTask(p job.Process, name string, args []job.Value, seen ma
 	}
 	seen[name] = true
 	if task == nil || task.Get("args") != nil || task.Is(doc.List) {
-		p.CannotRead(then(w.at, "could not follow a pixi task"))
+		p.CannotRead(w.at.Within("could not follow a pixi task"))
 		return
 	}
 	for _, earlier := range cmp.Or(task.Get("depends-on"), task.Get("depends_on")).Each() {
 		if !p.Nest(func() { w.runTask(p, earlier.Scalar(), nil, seen) }) {
-			p.CannotRead(then(w.at, "could not follow so many pixi tasks"))
+			p.CannotRead(w.at.Within("could not follow so many pixi tasks"))
 		}
 	}
 	command := cmp.Or(task.Get("cmd"), task)
@@ -211,7 +211,7 @@ func setupPixi(p job.Process, inputs map[string]job.Value, at *job.Link) {
 	w, ok := openWorkspace(p, inputs["manifest-path"], name, at)
 	if !ok {
 		p.Effects.Install(p, job.Conda, nil, at)
-		p.CannotRead(then(at, "could not read the pixi environment"))
+		p.CannotRead(at.Within("could not read the pixi environment"))
 		return
 	}
 	w.wanted().setUp(p, w.env, at)

@@ -37,11 +37,11 @@ func buildRecipes(c job.Command, o options) job.Outcome {
 		}
 		r := recipe{scope: newScope(c.Process), variant: map[string]job.Value{}, at: c.At}
 		if err := r.read(given, o); err != "" {
-			c.Note(then(c.At, err))
+			c.Note(c.At.Within(err))
 			continue
 		}
 		r.isGuess = r.isGuess || o.has("platform") || slices.ContainsFunc(paths, isUnknown)
-		guessing(c.Process, r.isGuess, r.build)
+		c.Guessing(r.isGuess, r.build)
 	}
 	return job.Done(c.At)
 }
@@ -56,7 +56,7 @@ func (r *recipe) read(given job.Value, o options) (failure string) {
 			continue
 		}
 		r.dir, r.isNewer = file.With(path.Dir(file.Text)), path.Base(file.Text) == "recipe.yaml"
-		r.at, r.isGuess = then(r.at, "builds "+cmp.Or(shownAs, "a recipe")), text.Assumed
+		r.at, r.isGuess = r.at.Within("builds "+cmp.Or(shownAs, "a recipe")), text.Assumed
 		r.readVariants(o)
 		r.readContext(text)
 		var err error
@@ -124,7 +124,7 @@ func (r *recipe) build() {
 	r.Branch(runs, func() {
 		r.buildOutput(r.root, true)
 		for _, output := range r.root.Get("outputs").Each() {
-			guessing(r.Process, true, func() { r.buildOutput(output, false) })
+			r.Guessing(true, func() { r.buildOutput(output, false) })
 		}
 	}, nil)
 }
@@ -145,7 +145,7 @@ func (r *recipe) buildOutput(output *doc.Node, isTop bool) {
 	script, ok := r.script(output, isTop)
 	if ok {
 		p.Effects.Install(p, job.Conda, parseSpecs(specs, nil), r.at)
-		guessing(p, script.isGuess, func() { p.Effects.Script(p, script.Script, r.at) })
+		p.Guessing(script.isGuess, func() { p.Effects.Script(p, script.Script, r.at) })
 	}
 }
 

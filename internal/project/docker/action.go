@@ -45,7 +45,7 @@ func actionRequest(p job.Process, inputs map[string]job.Value, at *job.Link) *re
 		assign(r.args, p, setting, at)
 	}
 	if inputs["build-args"].Assumed {
-		r.args.Doubt(then(at, "has build arguments that are a guess"))
+		r.args.Doubt(at.Within("has build arguments that are a guess"))
 	}
 	return r
 }

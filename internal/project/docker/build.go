@@ -41,7 +41,7 @@ func assign(store *job.Store, host job.Process, setting job.Value, at *job.Link)
 	inherited := host.Env.Get(name)
 	switch {
 	case strings.Contains(name, job.Hole):
-		store.Doubt(then(at, "sets variables that only a run knows"))
+		store.Doubt(at.Within("sets variables that only a run knows"))
 	case hasValue:
 		setting.At = cmp.Or(setting.At, at)
 		store.Set(name, setting.With(value))
@@ -74,7 +74,7 @@ func (r *request) read() (file *dockerfile, name string) {
 		text, name = r.source.ReadFile(r.dockerfilePath())
 	}
 	if text.Text == job.Hole {
-		r.host.Note(then(r.at, "could not read the Dockerfile"))
+		r.host.Note(r.at.Within("could not read the Dockerfile"))
 		return nil, ""
 	}
 	r.isGuess = r.isGuess || !text.IsCertain()
@@ -88,7 +88,7 @@ func (r *request) read() (file *dockerfile, name string) {
 		})
 	}
 	if err != nil {
-		r.host.Note(then(r.at, "could not read "+name+": "+err.Error()))
+		r.host.Note(r.at.Within("could not read " + name + ": " + err.Error()))
 	}
 	return file, name
 }
@@ -113,14 +113,14 @@ func (r *request) follow() (built *image) {
 		}
 		return nil
 	}
-	r.at = then(r.at, "builds "+name)
+	r.at = r.at.Within("builds " + name)
 	r.files = r.contextFiles()
 	platforms := r.platforms[:min(len(r.platforms), maxPlatforms)]
 	if len(platforms) == 0 {
 		platforms = []job.Value{{}}
 	}
 	isGuess := r.isGuess || !r.target.IsCertain() || !r.context.IsCertain()
-	guessing(r.host, isGuess, func() { built = r.build(file, platforms[0]) })
+	r.host.Guessing(isGuess, func() { built = r.build(file, platforms[0]) })
 	for _, platform := range platforms[1:] {
 		r.host.Try(job.Maybe, func() { r.build(file, platform) })
 	}
@@ -160,7 +160,7 @@ func (r *request) build(file *dockerfile, platform job.Value) *image {
 	}
 	target, isNamed := b.names[strings.ToLower(r.target.Text)]
 	if !isNamed && r.target.Text != "" && r.target.IsKnown() {
-		r.host.Note(then(r.at, "could not find the target stage"))
+		r.host.Note(r.at.Within("could not find the target stage"))
 		return nil
 	}
 	if !isNamed {

@@ -35,7 +35,7 @@ func Command(c job.Command) job.Outcome {
 	if len(words) == 0 {
 		return outcome
 	}
-	guessing(c.Process, global.isGuess || words[0].Assumed, func() {
+	c.Guessing(global.isGuess || words[0].Assumed, func() {
 		if program == "apptainer" || program == "singularity" {
 			outcome = apptainer(c, words[0].Text, words[1:])
 		} else {
@@ -71,7 +71,7 @@ func subcommand(c job.Command, verb string, words []job.Value) job.Outcome {
 
 // unread records a command that is not followed. It runs in a container, so it changes nothing on the host.
 func unread(c job.Command, why string) job.Outcome {
-	c.Note(then(c.At, why))
+	c.Note(c.At.Within(why))
 	return job.Outcome{Succeeds: job.Maybe, Stdout: job.Unknown(c.At)}
 }
 
@@ -104,7 +104,7 @@ func buildCommand(c job.Command, words []job.Value) job.Outcome {
 		r.addContext(setting)
 	}
 	if r.isGuess {
-		r.args.Doubt(then(c.At, "has options that only a run knows"))
+		r.args.Doubt(c.At.Within("has options that only a run knows"))
 	}
 	if !o.has("check") {
 		r.follow()
@@ -134,7 +134,7 @@ func transfer(c job.Command, verb string, from, to job.Value) {
 		}
 		copyTree(source, target)
 		if _, isOurs := source.inRepository(); !isOurs {
-			container.doubtTools(source, target, then(c.At, "copies files that may hold tools"))
+			container.doubtTools(source, target, c.At.Within("copies files that may hold tools"))
 		}
 	}
 }

@@ -126,7 +126,7 @@ func (p project) buildAll(services *doc.Node, starts bool, words []job.Value) {
 		}
 	}
 	if starts {
-		p.Note(then(p.At, "could not follow what the services run"))
+		p.Note(p.At.Within("could not follow what the services run"))
 	}
 }
 

@@ -14,7 +14,7 @@ func runCommand(c job.Command, o options) job.Outcome {
 	if len(o.operands) == 0 {
 		return unread(c, "could not tell which image is run")
 	}
-	at := then(c.At, "runs a container")
+	at := c.At.Within("runs a container")
 	platform := o.last("platform")
 	if fallback := c.Env.Get("DOCKER_DEFAULT_PLATFORM"); !platform.IsSet {
 		platform = fallback
@@ -66,7 +66,7 @@ func (i *image) bind(host job.Process, outside, inside job.Value, at *job.Link) 
 		from.path = "/var/lib/docker/volumes/" + outside.Text
 	}
 	if _, isOurs := from.inRepository(); isOurs && (outside.Assumed || inside.Assumed) {
-		i.Tools.Doubt(then(at, "mounts a folder that is a guess"))
+		i.Tools.Doubt(at.Within("mounts a folder that is a guess"))
 	}
 	v := volume{from, placeOf(i.Process, inside)}
 	v.mount(at)
@@ -90,7 +90,7 @@ func configure(p, host job.Process, o options, at *job.Link) {
 		p.Env.Set("PWD", p.Abs(dir))
 	}
 	if o.isGuess {
-		p.Env.Doubt(then(at, "has options that only a run knows"))
+		p.Env.Doubt(at.Within("has options that only a run knows"))
 	}
 }
 
@@ -108,7 +108,7 @@ func (i *image) call(c job.Command, p job.Process, words []job.Value, o options,
 		inner.Stdin = c.Stdin
 	}
 	c.Tolerating(o.has("detach"), func() {
-		guessing(p, o.isGuess, func() { outcome = p.Effects.Exec(inner) })
+		p.Guessing(o.isGuess, func() { outcome = p.Effects.Exec(inner) })
 	})
 	for _, v := range i.volumes {
 		copyWritten(v.inside, v.outside)
@@ -125,7 +125,7 @@ func execCommand(c job.Command, o options) job.Outcome {
 	if len(o.operands) < 2 {
 		return unread(c, "could not tell which container is meant")
 	}
-	at := then(c.At, "runs a command in a container")
+	at := c.At.Within("runs a command in a container")
 	container, isGuess := find(c.Process, containerKey(o.operands[0]))
 	if container == nil {
 		return unread(c, "could not tell which container is meant")
@@ -148,7 +148,7 @@ func apptainer(c job.Command, verb string, words []job.Value) job.Outcome {
 	if len(o.operands) == 0 {
 		return unread(c, "could not tell which image is run")
 	}
-	at := then(c.At, "runs a container")
+	at := c.At.Within("runs a container")
 	container := pull(c.Process, apptainerImage(o.operands[0]), job.Value{}, at)
 	working := c.Abs(job.Text(".", at))
 	container.bind(c.Process, working, working, at)

@@ -125,7 +125,7 @@ func (v volume) mount(at *job.Link) {
 	}
 	copyTree(v.outside, v.inside)
 	if !isOurs && v.inside.holdsTools() && len(v.outside.below(v.outside.Mounts)) == 0 {
-		v.inside.CannotRead(then(at, "mounts a folder that may hold tools"))
+		v.inside.CannotRead(at.Within("mounts a folder that may hold tools"))
 	}
 }
 

@@ -127,19 +127,3 @@ func dockerArch(cpu string) string {
 func nativePlatform(host job.Process) job.Value {
 	return host.CPU.With(path.Join("linux", dockerArch(host.CPU.Text)))
 }
-
-// guessing follows something, as only likely if isGuess holds, so that no build in it can block.
-func guessing(p job.Process, isGuess bool, follow func()) {
-	if isGuess {
-		p.Branch(job.Likely, follow, nil)
-		return
-	}
-	follow()
-}
-
-func then(at *job.Link, what string) *job.Link {
-	if at == nil {
-		return &job.Link{What: what}
-	}
-	return at.Then(at.Pos, what)
-}

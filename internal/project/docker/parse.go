@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 )
 
 // dockerfile is a parsed Dockerfile. No variable in it is expanded yet.
@@ -119,11 +120,11 @@ func (p *parser) pos() doc.Pos { return doc.Pos{File: p.file, Line: p.next + 1} 
 func (p *parser) instruction() (instruction, error) {
 	step := instruction{pos: p.pos()}
 	joined, breaks := p.joinLines()
-	name, rest := cutWord(joined)
+	name, rest := textmatch.CutWord(joined)
 	step.name = strings.ToUpper(name)
 	for strings.HasPrefix(rest, "--") {
 		var flag string
-		flag, rest = cutWord(rest)
+		flag, rest = textmatch.CutWord(rest)
 		step.flags = append(step.flags, flag)
 	}
 	step.text = strings.TrimSpace(rest)
@@ -178,15 +179,6 @@ func (p *parser) readBody(here *heredoc, stripsTabs bool) (hasEnd bool) {
 		body.WriteString(line + "\n")
 	}
 	return false
-}
-
-func cutWord(text string) (word, rest string) {
-	text = strings.TrimLeft(text, " \t")
-	end := strings.IndexAny(text, " \t")
-	if end < 0 {
-		return text, ""
-	}
-	return text[:end], strings.TrimLeft(text[end:], " \t")
 }
 
 // shellText returns the command with its line breaks put back, as continuations between words where they change

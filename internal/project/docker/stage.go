@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -70,7 +71,7 @@ func (b *build) stage(index int) *image {
 
 func (b *build) base(index int, from instruction) *image {
 	at := b.link(from.pos, "starts from an image")
-	word, _ := cutWord(from.text)
+	word, _ := textmatch.CutWord(from.text)
 	name := b.expand(b.globals, word, at)
 	platform := b.platform
 	if flag := from.flag("platform"); flag != "" {
@@ -104,7 +105,7 @@ func contextImage(context job.Value) job.Value {
 
 // needed follows a stage that another one names. If the name is a guess, so is that the stage is built.
 func (b *build) needed(index int, name job.Value) (s *image) {
-	guessing(b.host, name.Assumed, func() { s = b.stage(index) })
+	b.host.Guessing(name.Assumed, func() { s = b.stage(index) })
 	return s
 }
 
@@ -186,7 +187,7 @@ func (b *build) declare(scope *job.Store, step instruction) {
 // env follows an ENV. Each of its values sees the variables as they were before the instruction.
 func (b *build) env(s *image, step instruction) {
 	words := splitWords(step.text, b.dockerfile.escape)
-	if name, rest := cutWord(step.text); !strings.Contains(name, "=") {
+	if name, rest := textmatch.CutWord(step.text); !strings.Contains(name, "=") {
 		words = []string{name + "=" + rest}
 	}
 	var settings []job.Setting

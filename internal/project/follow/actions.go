@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/conda"
 	"github.com/envprobe/envprobe/internal/project/docker"
 	"github.com/envprobe/envprobe/internal/project/job"
@@ -37,7 +38,7 @@ func (f *follower) Action(p job.Process, uses string, inputs map[string]job.Valu
 	owner, rest, _ := strings.Cut(full, "/")
 	name, _, _ := strings.Cut(rest, "/")
 	f.downloadsArtifact = f.downloadsArtifact || strings.Contains(name, "download-artifact")
-	if containsAny(name, "cache", "download-artifact") && restoresToolchain(inputs["path"]) {
+	if textmatch.ContainsAny(name, "cache", "download-artifact") && restoresToolchain(inputs["path"]) {
 		p.CannotRead(doing(at, "puts files where a toolchain may be"))
 	}
 	isKnown := actions().Harmless.has(owner + "/" + name)
@@ -50,7 +51,7 @@ func (f *follower) Action(p job.Process, uses string, inputs map[string]job.Valu
 		for _, input := range row.Inputs {
 			given = append(given, inputs[input])
 		}
-		input := firstSet(given...)
+		input := job.FirstSet(given...)
 		if row.Optional && (!input.IsSet || input.Text == "false") {
 			continue
 		}
@@ -69,7 +70,7 @@ func restoresToolchain(paths job.Value) bool {
 	})
 }
 
-var exactVersion = pattern(`^v?(\d+(?:\.\d+){0,2})(?:\.x|\.\*)*$`)
+var exactVersion = textmatch.Lazy(`^v?(\d+(?:\.\d+){0,2})(?:\.x|\.\*)*$`)
 
 // setUp records what a set-up action installs. With no input it installs a version that we do not know.
 func (f *follower) setUp(p job.Process, gives string, input job.Value, at *job.Link) {

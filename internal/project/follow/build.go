@@ -174,7 +174,7 @@ func (f *follower) systemBuild(c *compilation) *Build {
 
 // standardOf returns the standard that a build system or a flag asks for.
 func standardOf(c *compilation, asked job.Value, flags flags) job.Value {
-	standard := firstSet(asked, flags.std)
+	standard := job.FirstSet(asked, flags.std)
 	digits := func(v job.Value) string { return strings.TrimLeft(v.Text, "cgnu+") }
 	disagree := asked.IsSet && flags.std.IsSet && digits(asked) != digits(flags.std)
 	return standard.Assuming(disagree || flags.isOpen || !c.IsBuilt)
@@ -222,7 +222,7 @@ func (f *follower) cudaBuild(c *compilation) *Build {
 	}
 	b.set(toolchains.Std, standard)
 	b.addCUDACompilers(c)
-	arch := firstSet(c.Arch, c.cuda.arch)
+	arch := job.FirstSet(c.Arch, c.cuda.arch)
 	b.set(toolchains.Arch, arch.Assuming(!c.IsBuilt))
 	b.set(toolchains.AllowUnsupported, c.cuda.bypass)
 	b.set(toolchains.CMake, c.cmake)

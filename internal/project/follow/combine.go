@@ -166,7 +166,7 @@ func (s *stated) guessHost(c *compilation) (hasGCCAxis bool) {
 	return hasGCCAxis
 }
 
-// applyToInstall points an install's facts at their axes, and adds the machine on which torch will run.
+// applyToInstall points an install's facts at their axes, and adds the project's own axes.
 func (s *stated) applyToInstall(b *Build) {
 	for _, named := range s.Facts() {
 		found := b.Facts.Get(named.Key)

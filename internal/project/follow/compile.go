@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -76,7 +77,7 @@ func (f *follower) lookUp(p job.Process, c *job.Compilation) *compilation {
 }
 
 func isForeignFolder(folder job.Value) bool {
-	return folder.Assumed || !hasAnyPrefix(folder.Text, "/usr/", "/bin", "/sbin")
+	return folder.Assumed || !textmatch.HasAnyPrefix(folder.Text, "/usr/", "/bin", "/sbin")
 }
 
 func cudaPathIn(flags string) string {
@@ -88,7 +89,7 @@ func cudaPathIn(flags string) string {
 // lookUpWrapper handles a C++ compiler that is nvcc, or the script by which Kokkos and its users call that.
 func (f *follower) lookUpWrapper(p job.Process, found *compilation) {
 	found.CUDA, found.CUDAAt = found.CUDA.Or(job.Likely), found.CXX.At
-	found.CUDAHost = firstSet(found.CUDAHost, p.Env.Get("NVCC_WRAPPER_DEFAULT_COMPILER"))
+	found.CUDAHost = job.FirstSet(found.CUDAHost, p.Env.Get("NVCC_WRAPPER_DEFAULT_COMPILER"))
 	found.CUDAFlags = job.Join(" ", found.CUDAFlags, found.CXXFlags)
 	found.compiler = f.Identify(p, found.CUDAHost).Assuming(true)
 }
@@ -148,7 +149,7 @@ func (f *follower) honoursCCBIN(toolkit job.Value) job.Truth {
 	return job.Is(version.Compare(untried) > 0, toolkit)
 }
 
-var torchInCMake = pattern(`(?i)(?:find_package|include)\s*\(\s*\S*torch`)
+var torchInCMake = textmatch.Lazy(`(?i)(?:find_package|include)\s*\(\s*\S*torch`)
 
 // findsTorch reports whether the project's CMake build looks for torch. Many others install it only for their tests.
 func (f *follower) findsTorch() bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -22,7 +23,7 @@ var (
 	launchers     = []string{"ccache", "sccache", "distcc", "icecc", "buildcache", "env"}
 	gccNames      = []string{"gcc", "g++", "cc", "c++"}
 	mpiWrappers   = []string{"mpicc", "mpicxx", "mpic++", "nvcc_wrapper"}
-	toolsetFolder = pattern(`(?:gcc-toolset|devtoolset)-(\d+)`)
+	toolsetFolder = textmatch.Lazy(`(?:gcc-toolset|devtoolset)-(\d+)`)
 )
 
 // Identify implements job.Effects.
@@ -106,7 +107,7 @@ func (f *follower) search(p job.Process, name string, folders []job.Value, links
 			return job.Value{Assumed: mayBeHidden}
 		}
 		isPlain := slices.Contains(strings.Split(systemPath, ":"), folder.Text) ||
-			containsAny(strings.ToLower(folder.Text), systems().PlainFolders...)
+			textmatch.ContainsAny(strings.ToLower(folder.Text), systems().PlainFolders...)
 		mayBeHidden = mayBeHidden || !isPlain
 	}
 	return job.Value{Assumed: true}
@@ -149,14 +150,14 @@ func bareCompiler(p job.Process, name, family string) job.Value {
 	usual, isGCC := p.Tools.Get(toolCXX), slices.Contains(gccNames, name)
 	switch {
 	case p.OS == job.MacOS && (isGCC || family == "clang"):
-		return firstSet(usual, guess("apple-clang", nil)).Assuming(true)
+		return job.FirstSet(usual, guess("apple-clang", nil)).Assuming(true)
 	case p.OS == job.Windows && family == "msvc" && strings.HasPrefix(usual.Text, "msvc"):
 		return usual
 	case isGCC || family == "gcc":
 		// A prefix, as in aarch64-linux-gnu-g++, names another package than the system's own.
-		return firstSet(p.Tools.Get(toolGCC), guess("gcc", nil)).Assuming(!isGCC)
+		return job.FirstSet(p.Tools.Get(toolGCC), guess("gcc", nil)).Assuming(!isGCC)
 	case family == "clang":
-		return firstSet(p.Tools.Get(toolClang), guess("clang", nil))
+		return job.FirstSet(p.Tools.Get(toolClang), guess("clang", nil))
 	}
 	return job.Text(family, nil)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -25,7 +26,7 @@ var takesValue = []string{
 	"-compiler-options", "-MF", "-MT",
 }
 
-var targetName = pattern(`(sm|compute)_(\d+[af]?)`)
+var targetName = textmatch.Lazy(`(sm|compute)_(\d+[af]?)`)
 
 // readFlags reads lists of flags, of which a later one wins.
 func readFlags(lists ...job.Value) flags {
@@ -64,12 +65,12 @@ func (found *flags) take(name string, value job.Value) {
 		found.std = value.With(standard)
 	}
 	both := name + "=" + value.Text
-	if containsAny(both, "allow-unsupported-compiler", "__NV_NO_HOST_COMPILER_CHECK") {
+	if textmatch.ContainsAny(both, "allow-unsupported-compiler", "__NV_NO_HOST_COMPILER_CHECK") {
 		found.bypass = value.With("true")
 	}
 	found.hasSTLOverride = found.hasSTLOverride || strings.Contains(both, "_ALLOW_COMPILER_AND_STL_VERSION_MISMATCH")
 	isFile := strings.HasPrefix(name, job.Hole+"/") || strings.HasPrefix(name, job.Hole+".")
-	found.isOpen = found.isOpen || hasAnyPrefix(name, job.Hole, "@", "$<") && !isFile
+	found.isOpen = found.isOpen || textmatch.HasAnyPrefix(name, job.Hole, "@", "$<") && !isFile
 }
 
 // addTargets adds the GPU targets of one flag, as CMake spells them.
@@ -128,10 +129,10 @@ func (f *follower) callCompiler(c job.Command) job.Outcome {
 	switch {
 	case name == "nvcc":
 		compilation.CUDA = job.Likely // It hands a .cpp file to the host compiler, with no check of its own.
-		if containsAny(all.Text+" ", ".cu ", "-x cu ", "-x=cu ") {
+		if textmatch.ContainsAny(all.Text+" ", ".cu ", "-x cu ", "-x=cu ") {
 			compilation.CUDA = job.Yes
 		}
-	case strings.HasPrefix(name, "clang") && containsAny(all.Text+" ", ".cu ", "-x cuda ", "-xcuda "):
+	case strings.HasPrefix(name, "clang") && textmatch.ContainsAny(all.Text+" ", ".cu ", "-x cuda ", "-xcuda "):
 		compilation.CUDA = job.Yes
 	}
 	if compilation.CUDA == job.No {

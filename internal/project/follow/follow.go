@@ -78,15 +78,3 @@ func from(at *job.Link, v job.Value) job.Value {
 }
 
 func guess(text string, at *job.Link) job.Value { return job.Text(text, at).Assuming(true) }
-
-// firstSet returns the first value that is set. It is assumed if one before it may be set after all.
-func firstSet(values ...job.Value) job.Value {
-	mayBeHidden := false
-	for _, v := range values {
-		if v.Text != "" {
-			return v.Assuming(mayBeHidden)
-		}
-		mayBeHidden = mayBeHidden || v.Assumed
-	}
-	return job.Value{Assumed: mayBeHidden}
-}

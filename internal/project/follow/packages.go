@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -15,7 +16,7 @@ var installVerbs = []string{
 }
 
 // packageFile matches a package's file, whose name ends in a version and a CPU.
-var packageFile = pattern(`^(?:.*/)?([^/_]+)(?:_[^/]*)?\.(?:deb|rpm)$`)
+var packageFile = textmatch.Lazy(`^(?:.*/)?([^/_]+)(?:_[^/]*)?\.(?:deb|rpm)$`)
 
 // installSystemPackages follows apt, dnf, apk, zypper, pacman, brew, choco and their like.
 func (f *follower) installSystemPackages(c job.Command) job.Outcome {
@@ -70,9 +71,9 @@ func (f *follower) Install(p job.Process, manager job.Manager, packages []job.Pa
 
 var (
 	// NVIDIA's packages end in their release, and in dnf's also in a version: cuda-nvcc-12-4-12.4.131-1.
-	nvidiaPackage = pattern(
+	nvidiaPackage = textmatch.Lazy(
 		`^(cuda|cuda-[a-z-]+|libcu[a-z-]+|libnpp[a-z-]*|libnv[a-z-]+)-(\d{1,2})(?:[-.](\d))?(?:[-.].*)?$`)
-	leadingVersion = pattern(`^\d+(?:\.\d+){0,2}`)
+	leadingVersion = textmatch.Lazy(`^\d+(?:\.\d+){0,2}`)
 )
 
 // holdsNVCC lists the packages of any manager that bring nvcc.
@@ -99,20 +100,21 @@ func (f *follower) installFromSystem(p job.Process, one job.Package, at *job.Lin
 	switch {
 	case strings.HasPrefix(name, "cuda-compat"):
 		p.Tools.Set(toolCompat, job.Text("true", at))
-	case hasAnyPrefix(name, "cuda-drivers", "cuda-repo", "cuda-keyring", "libcudnn", "libnvidia", "libcutensor"):
+	case textmatch.HasAnyPrefix(name, "cuda-drivers", "cuda-repo", "cuda-keyring", "libcudnn", "libnvidia", "libcutensor"):
 	case match != nil:
 		addToolkit(p, from(at, one.Name.With(dotted(match[2:]))), holdsNVCC.has(match[1]))
 	case holdsNVCC.has(name):
 		addToolkit(p, versionOf(one.Version, at), true)
 	case name == "nvidia-cuda-toolkit" || name == "nvidia-cuda-dev":
 		f.installDistributionToolkit(p, one.Name, at)
-	case hasAnyPrefix(name, "nvhpc", "cuda-nvcc"), strings.HasPrefix(name, "cuda") && containsAny(name, job.Hole, "*"):
+	case textmatch.HasAnyPrefix(name, "nvhpc", "cuda-nvcc"),
+		strings.HasPrefix(name, "cuda") && textmatch.ContainsAny(name, job.Hole, "*"):
 		addToolkit(p, job.Unknown(at), true)
 	case isOtherGCC(one):
 		doubt(p, toolGCC)
 	case name == "cmake":
 		p.Tools.Set(job.CMakeVersion, job.Value{})
-	case hasAnyPrefix(name, job.Hole, "*"):
+	case textmatch.HasAnyPrefix(name, job.Hole, "*"):
 		p.CannotRead(doing(at, "installs packages that only a run knows"))
 	}
 }
@@ -214,11 +216,11 @@ func condaToolkit(p job.Process, one job.Package, all []job.Package, at *job.Lin
 	if label := versionInPath(one.Index); label.IsSet {
 		return from(at, label).Assuming(true)
 	}
-	return firstSet(p.Tools.Get(withoutNVCC), own).Assuming(true)
+	return job.FirstSet(p.Tools.Get(withoutNVCC), own).Assuming(true)
 }
 
 var (
-	wheelIndex = pattern(`pytorch\.org/whl/(?:nightly/|test/)?(cu\d+|cpu)/?$`)
+	wheelIndex = textmatch.Lazy(`pytorch\.org/whl/(?:nightly/|test/)?(cu\d+|cpu)/?$`)
 	// These wheels ask for one version of torch, and so may replace the one that is there.
 	pinsTorch = names{"torchvision", "torchaudio", "xformers", "vllm", "sglang*", "torchtext"}
 )
@@ -258,7 +260,8 @@ func (f *follower) installTorch(p job.Process, one job.Package, at *job.Link) {
 	torch := from(at, one.Version.With(strings.TrimSuffix(one.Version.Text, ".*")))
 	if match := wheelIndex().FindStringSubmatch(one.Index.Text); match != nil && !strings.Contains(torch.Text, "+") {
 		torch = job.Join("+", torch, one.Index.With(match[1]))
-	} else if one.Index.IsSet && !strings.Contains(torch.Text, "+") || containsAny(torch.Text, "dev", "rc", "a0") {
+	} else if one.Index.IsSet && !strings.Contains(torch.Text, "+") ||
+		textmatch.ContainsAny(torch.Text, "dev", "rc", "a0") {
 		torch = torch.Assuming(true) // Another index has other wheels.
 	}
 	if _, ok := f.read(toolchains.Torch, torch.Text); !ok {
@@ -267,6 +270,6 @@ func (f *follower) installTorch(p job.Process, one job.Package, at *job.Link) {
 	}
 	p.Tools.Set(job.TorchVersion, torch)
 	install := f.lookUp(p, &job.Compilation{At: at})
-	install.python = firstSet(from(at, one.Python), install.python)
+	install.python = job.FirstSet(from(at, one.Python), install.python)
 	f.installs = append(f.installs, install)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/cmake"
 	"github.com/envprobe/envprobe/internal/project/conda"
 	"github.com/envprobe/envprobe/internal/project/docker"
@@ -106,8 +107,8 @@ func (f *follower) Program(c job.Command) job.Outcome {
 
 // mayBeAnotherPython reports whether a command may find another Python than the one that the job set up.
 func mayBeAnotherPython(c job.Command) bool {
-	isOwnPath := containsAny(strings.ToLower(c.Env.Get("PATH").Text), "python", "pyenv", "conda", "forge")
-	return isOwnPath || hasAnyPrefix(c.Args[0].Text, "/usr/", "/opt/") || c.Env.Get("SUDO_COMMAND").IsSet
+	isOwnPath := textmatch.ContainsAny(strings.ToLower(c.Env.Get("PATH").Text), "python", "pyenv", "conda", "forge")
+	return isOwnPath || textmatch.HasAnyPrefix(c.Args[0].Text, "/usr/", "/opt/") || c.Env.Get("SUDO_COMMAND").IsSet
 }
 
 // changeEnvironment follows the programs that choose among a machine's toolchains.
@@ -119,7 +120,7 @@ func (f *follower) changeEnvironment(c job.Command, name string) job.Outcome {
 		return f.loadModules(c)
 	case name == "scl":
 		return f.runInToolset(c)
-	case hasAnyPrefix(name, "vcvars", "vsdevcmd"):
+	case textmatch.HasAnyPrefix(name, "vcvars", "vsdevcmd"):
 		for _, arg := range c.Args {
 			if toolset, ok := strings.CutPrefix(arg.Text, "-vcvars_ver="); ok {
 				f.selectMSVC(c.Process, arg.With(toolset), c.At)
@@ -159,7 +160,7 @@ func (f *follower) source(c job.Command) job.Outcome {
 		c.Args = c.Args[1:]
 		return conda.Command(c)
 	}
-	if hasAnyPrefix(name, "activate", "conda.sh", "mamba.sh") {
+	if textmatch.HasAnyPrefix(name, "activate", "conda.sh", "mamba.sh") {
 		return job.Done(c.At)
 	}
 	return c.Unread("sources " + strings.ReplaceAll(name, job.Hole, "*") + ", which is not in the repository")

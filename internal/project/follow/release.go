@@ -3,6 +3,7 @@ package follow
 import (
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -52,7 +53,7 @@ func noteSources(c job.Command, name string) {
 }
 
 var (
-	suiteName = pattern(`\b(?:xenial|bionic|focal|jammy|noble|oracular|plucky|questing|resolute|` +
+	suiteName = textmatch.Lazy(`\b(?:xenial|bionic|focal|jammy|noble|oracular|plucky|questing|resolute|` +
 		`stretch|buster|bullseye|bookworm|trixie|forky|sid|testing|unstable)\b`)
 	// These packages bring the gcc or the glibc of the release that they come from.
 	basePackages = []string{

@@ -13,19 +13,18 @@ import (
 // stated is what a cell says of itself, by the names of its axes and variables, and through envprobe.toml.
 type stated struct {
 	*declared.Collector
-	settings *declared.Settings
-	job      string
-	leaves   []doc.Field
+	job    string
+	leaves []doc.Field
 	// isTrusted says that there is no build file to ask, so that the names are all there is to go by.
 	isTrusted bool
 }
 
 func newStated(reader *declared.Reader, name string, row []doc.Field, variables []job.Setting) *stated {
-	s := &stated{Collector: reader.NewCollector(), settings: reader.SettingsFor(name), job: name}
+	s, settings := &stated{Collector: reader.NewCollector(), job: name}, reader.SettingsFor(name)
 	s.leaves = (&doc.Node{Kind: doc.Map, Fields: row}).Leaves()
-	s.ReadAxes(row, s.settings, declared.HandWritten)
+	s.ReadAxes(row, settings, declared.HandWritten)
 	s.ReadVariables(variables)
-	s.ApplySettings(s.settings)
+	s.ApplySettings(settings)
 	return s
 }
 

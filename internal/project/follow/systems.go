@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -42,8 +43,8 @@ type systemsTable struct {
 var systems = table[systemsTable](systemsTOML)
 
 var (
-	hostedLabel = pattern(`^(?:ubuntu|windows|macos)-(?:latest|slim|[\d.]+)(?:-arm|-intel|-x?large)?$`)
-	pinnedLabel = pattern(`^ubuntu-\d\d\.04(?:-arm)?$`)
+	hostedLabel = textmatch.Lazy(`^(?:ubuntu|windows|macos)-(?:latest|slim|[\d.]+)(?:-arm|-intel|-x?large)?$`)
+	pinnedLabel = textmatch.Lazy(`^ubuntu-\d\d\.04(?:-arm)?$`)
 )
 
 // Runner implements job.Effects.
@@ -73,15 +74,15 @@ func (f *follower) Runner(labels []job.Value, at *job.Link) job.Process {
 // systemOfLabels reads the kind of system and the CPU from a runner's labels.
 func systemOfLabels(labels string, isHosted bool, at *job.Link) (system job.OS, cpu job.Value) {
 	switch {
-	case containsAny(labels, "windows", "win-", "win11", "win10"):
+	case textmatch.ContainsAny(labels, "windows", "win-", "win11", "win10"):
 		system = job.Windows
-	case containsAny(labels, "macos", "osx", "darwin"):
+	case textmatch.ContainsAny(labels, "macos", "osx", "darwin"):
 		system = job.MacOS
-	case containsAny(labels, "ubuntu", "linux", "debian"):
+	case textmatch.ContainsAny(labels, "ubuntu", "linux", "debian"):
 		system = job.Linux
 	}
-	isAppleSilicon := system == job.MacOS && !containsAny(labels, "-intel", "-large", "-13", "-12", "-11")
-	if isAppleSilicon || containsAny(labels, "arm", "aarch64") {
+	isAppleSilicon := system == job.MacOS && !textmatch.ContainsAny(labels, "-intel", "-large", "-13", "-12", "-11")
+	if isAppleSilicon || textmatch.ContainsAny(labels, "arm", "aarch64") {
 		return system, job.Text("aarch64", at).Assuming(!isHosted)
 	}
 	return system, job.Text("x86_64", at).Assuming(!isHosted)
@@ -122,11 +123,11 @@ func (f *follower) Container(image job.Value, at *job.Link) job.Process {
 	if !isPlain {
 		doubtAll(p, doing(at, "uses an image that may have any tools"))
 	}
-	if containsAny(name, "windows", "servercore", "nanoserver") {
+	if textmatch.ContainsAny(name, "windows", "servercore", "nanoserver") {
 		p.OS = job.Windows
 	}
 	p.CPU = guess("x86_64", image.At)
-	if containsAny(name, "aarch64", "arm64") {
+	if textmatch.ContainsAny(name, "aarch64", "arm64") {
 		p.CPU = guess("aarch64", image.At)
 	}
 	p.Env.Set("PATH", job.Text(systemPath, image.At).Assuming(!isPlain))
@@ -147,8 +148,8 @@ func (f *follower) Container(image job.Value, at *job.Link) job.Process {
 }
 
 func lacksNVCC(image string) bool {
-	return containsAny(image[strings.LastIndex(image, ":")+1:], "-runtime", "-base") &&
-		containsAny(image, "cuda:", "pytorch:")
+	return textmatch.ContainsAny(image[strings.LastIndex(image, ":")+1:], "-runtime", "-base") &&
+		textmatch.ContainsAny(image, "cuda:", "pytorch:")
 }
 
 // repositoryOf drops an image's registry, tag and digest.
@@ -202,11 +203,13 @@ func setDefaultCompiler(p job.Process, compiler job.Value) {
 
 // The words that the names of private images and modules use.
 var (
-	namedToolkit = pattern(
+	namedToolkit = textmatch.Lazy(
 		`(?:^|[^a-z])(?:cuda|cu|ctk|nvcc)(?:-?toolkit)?[-_:/]?v?(1\d|[89])(?:[._-]?(\d)(?:\.(\d))?)?(?:\D|$)`)
-	namedCompiler = pattern(`(?:^|[^a-z])(gcc|gnu|g\+\+|clang|llvm)[-_:/]?(\d{1,2})(?:\.(\d)(?:\.\d)?)?(?:\D|$)`)
-	namedSystem   = pattern(`(?:ubuntu|debian|centos|rocky(?:linux)?|alma(?:linux)?|ubi|rhel|fedora)[-_:]?\d+(?:\.\d+)?|` +
-		`manylinux_?(?:2_\d\d|20\d\d)|bionic|focal|jammy|noble|buster|bullseye|bookworm|trixie`)
+	namedCompiler = textmatch.Lazy(`(?:^|[^a-z])(gcc|gnu|g\+\+|clang|llvm)[-_:/]?(\d{1,2})(?:\.(\d)(?:\.\d)?)?(?:\D|$)`)
+	namedSystem   = textmatch.Lazy(
+		`(?:ubuntu|debian|centos|rocky(?:linux)?|alma(?:linux)?|ubi|rhel|fedora)[-_:]?\d+(?:\.\d+)?|` +
+			`manylinux_?(?:2_\d\d|20\d\d)|bionic|focal|jammy|noble|buster|bullseye|bookworm|trixie`,
+	)
 )
 
 // readImageName guesses from a name such as gcc13-cuda12.1.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 	"github.com/envprobe/envprobe/toolchains"
 )
@@ -35,7 +36,7 @@ func addToolkit(p job.Process, version job.Value, hasNVCC bool) {
 
 func forgetToolkits(p job.Process) {
 	for _, name := range p.Tools.Names() {
-		if hasAnyPrefix(name, withNVCC, withoutNVCC) {
+		if textmatch.HasAnyPrefix(name, withNVCC, withoutNVCC) {
 			p.Tools.Set(name, job.Value{})
 		}
 	}
@@ -47,7 +48,7 @@ func releaseOf(version string) string {
 	return strings.Join(parts[:min(len(parts), 2)], ".")
 }
 
-var toolkitFolder = pattern(`(?i)cuda(?:toolkit)?[-/\\_]v?(\d{1,2}\.\d)(?:\D|$)`)
+var toolkitFolder = textmatch.Lazy(`(?i)cuda(?:toolkit)?[-/\\_]v?(\d{1,2}\.\d)(?:\D|$)`)
 
 // versionInPath returns the release that a path such as /usr/local/cuda-12.4/bin names, or an unset value.
 func versionInPath(file job.Value) job.Value {
@@ -104,7 +105,7 @@ func findToolkit(p job.Process, nvcc job.Value) job.Value {
 // isElsewhere reports whether an nvcc may belong to a toolkit that we did not see installed.
 func isElsewhere(nvcc job.Value) bool {
 	hasFolder := strings.ContainsAny(nvcc.Text, `/\`)
-	return !nvcc.IsKnown() || hasFolder && !hasAnyPrefix(nvcc.Text, "/usr/local/cuda/", "/usr/bin/")
+	return !nvcc.IsKnown() || hasFolder && !textmatch.HasAnyPrefix(nvcc.Text, "/usr/local/cuda/", "/usr/bin/")
 }
 
 func countToolkits(p job.Process, prefix string) (count int) {
@@ -118,14 +119,14 @@ func countToolkits(p job.Process, prefix string) (count int) {
 
 // isToolkitHeader reports whether a path may be one of the headers that jobs patch to get past a limit.
 func isToolkitHeader(file string) bool {
-	return containsAny(file, "host_config.h", "math_functions.h", "yvals_core.h", "nvcc.profile") ||
-		strings.Contains(file, "cuda") && containsAny(file, "/include", "/crt") && strings.HasPrefix(file, "/")
+	return textmatch.ContainsAny(file, "host_config.h", "math_functions.h", "yvals_core.h", "nvcc.profile") ||
+		strings.Contains(file, "cuda") && textmatch.ContainsAny(file, "/include", "/crt") && strings.HasPrefix(file, "/")
 }
 
 // isAbsolute tells a written file from the other entries that readers keep in Machine.Files.
 func isAbsolute(file string) bool {
 	hasDrive := len(file) > 1 && file[1] == ':'
-	return hasDrive || hasAnyPrefix(file, "/", job.Hole)
+	return hasDrive || textmatch.HasAnyPrefix(file, "/", job.Hole)
 }
 
 func isToolkitPatched(p job.Process) bool {
@@ -137,10 +138,10 @@ func isToolkitPatched(p job.Process) bool {
 
 // The names of NVIDIA's downloads, with the release in them.
 var (
-	installerName = pattern(`cuda_(\d+\.\d+\.\d+)_[^/\\]*?(?:linux|windows|win1[01]|network)[^/\\]*$`)
-	archiveName   = pattern(`cuda_(nvcc|cudart)-(?:linux|windows)-\w+-(\d+\.\d+)\.\d+-archive`)
+	installerName = textmatch.Lazy(`cuda_(\d+\.\d+\.\d+)_[^/\\]*?(?:linux|windows|win1[01]|network)[^/\\]*$`)
+	archiveName   = textmatch.Lazy(`cuda_(nvcc|cudart)-(?:linux|windows)-\w+-(\d+\.\d+)\.\d+-archive`)
 	// The name may lack its version, where that comes from something that we could not read.
-	anyInstaller = pattern(`(?:^|/)cuda[^/]*\.(?:run|exe)$|/compute/cuda/[^ ]*(?:local|network)_installers`)
+	anyInstaller = textmatch.Lazy(`(?:^|/)cuda[^/]*\.(?:run|exe)$|/compute/cuda/[^ ]*(?:local|network)_installers`)
 )
 
 // download returns the entry of Tools that says which toolkit a downloaded file installs.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -18,7 +19,7 @@ func noteUnseen(c job.Command, name string) {
 	has := func(matches func(word string) bool) bool {
 		return slices.ContainsFunc(c.Args[1:], func(arg job.Value) bool { return matches(arg.Text) })
 	}
-	isPattern := func(word string) bool { return containsAny(word, "*.deb", "*.rpm") }
+	isPattern := func(word string) bool { return textmatch.ContainsAny(word, "*.deb", "*.rpm") }
 	isUnknown := func(word string) bool { return word == job.Hole }
 	isInPlace := func(word string) bool { return strings.HasPrefix(word, "-i") }
 	switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -36,14 +37,14 @@ func place(c job.Command, name string) {
 	case strings.HasPrefix(to, "/etc/profile.d") && len(sources) > 0 && !c.Files.Get(to).IsSet:
 		c.WriteFile(target.With(path.Join("/etc/profile.d", baseName(sources[0].Text))), job.Unknown(c.At), false)
 	case name == "ln" && len(sources) == 1 && strings.HasSuffix(to, "/cuda"):
-		addToolkit(c.Process, firstSet(versionInPath(sources[0]), job.Unknown(c.At)).Assuming(true), true)
+		addToolkit(c.Process, job.FirstSet(versionInPath(sources[0]), job.Unknown(c.At)).Assuming(true), true)
 	case len(sources) == 1 && sources[0].Text == "/usr/local/cuda/bin/nvcc" && c.Tools.Get(withNVCC).IsSet:
 		// It is another name for the toolkit that is there.
 	case len(sources) == 1 && baseName(to) == "nvcc":
-		addToolkit(c.Process, firstSet(versionInPath(sources[0]), job.Unknown(c.At)).Assuming(true), true)
+		addToolkit(c.Process, job.FirstSet(versionInPath(sources[0]), job.Unknown(c.At)).Assuming(true), true)
 	case len(sources) == 1 && programs().Compilers.has(baseName(to)):
 		addLink(c, target, sources[0], name == "ln")
-	case isToolchainFolder(path.Dir(to)) && containsAny(baseName(to), "-gcc", "-g++"): // It is where gcc leads.
+	case isToolchainFolder(path.Dir(to)) && textmatch.ContainsAny(baseName(to), "-gcc", "-g++"): // It is where gcc leads.
 		doubt(c.Process, toolGCC)
 	case isToolchainFolder(to) && mayHoldToolchain(sources):
 		c.CannotRead(doing(c.At, "puts files where a toolchain may be"))
@@ -75,7 +76,7 @@ func sourcesAndTarget(c job.Command, name string) (sources []job.Value, target j
 		}
 	}
 	if archivers.has(name) && c.Stdin.IsSet {
-		sources = append(sources, firstSet(c.Tools.Get(toolDownload), job.Unknown(c.At)))
+		sources = append(sources, job.FirstSet(c.Tools.Get(toolDownload), job.Unknown(c.At)))
 	}
 	switch {
 	case target.IsSet:
@@ -94,13 +95,13 @@ func isHeaderFile(file string) bool {
 
 func isToolchainFolder(folder string) bool {
 	return slices.Contains([]string{"/", "/usr", "/usr/bin", "/usr/local", "/usr/local/bin"}, folder) ||
-		strings.HasPrefix(folder, "/usr/local/cuda") && !containsAny(folder, "/include", "/lib")
+		strings.HasPrefix(folder, "/usr/local/cuda") && !textmatch.ContainsAny(folder, "/include", "/lib")
 }
 
 // mayHoldToolchain reports whether what is copied or unpacked may be a compiler or a toolkit.
 func mayHoldToolchain(sources []job.Value) bool {
 	all := strings.ToLower(job.Join(" ", sources...).Text)
-	return containsAny(all, "cuda", "nvcc", "gcc", "g++", "clang", "llvm", "toolchain", job.Hole, "*")
+	return textmatch.ContainsAny(all, "cuda", "nvcc", "gcc", "g++", "clang", "llvm", "toolchain", job.Hole, "*")
 }
 
 func notePatch(c job.Command) {

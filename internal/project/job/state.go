@@ -80,6 +80,15 @@ func (r *Run) Tolerating(isTolerated bool, follow func()) {
 	r.Tolerated = outer
 }
 
+// Guessing follows something that a run only probably does, if isGuess holds, and certainly does otherwise.
+func (r *Run) Guessing(isGuess bool, follow func()) {
+	if isGuess {
+		r.Branch(Likely, follow, nil)
+		return
+	}
+	follow()
+}
+
 // Machine is a runner, a container or a Dockerfile's stage.
 type Machine struct {
 	*Run

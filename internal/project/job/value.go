@@ -85,6 +85,18 @@ func Either(condition Truth, yes, no Value) Value {
 	return Unknown(cmp.Or(yes.At, no.At))
 }
 
+// FirstSet returns the first value that is not empty. It is assumed if one before it may be set after all.
+func FirstSet(values ...Value) Value {
+	mayBeHidden := false
+	for _, v := range values {
+		if v.Text != "" {
+			return v.Assuming(mayBeHidden)
+		}
+		mayBeHidden = mayBeHidden || v.Assumed
+	}
+	return Value{Assumed: mayBeHidden}
+}
+
 // Link is one step of the way to a fact: this line did that, and was reached from Caller.
 type Link struct {
 	Pos    doc.Pos
@@ -94,6 +106,14 @@ type Link struct {
 
 // Then returns the next link. The receiver may be nil.
 func (l *Link) Then(pos doc.Pos, what string) *Link { return &Link{Pos: pos, What: what, Caller: l} }
+
+// Within returns the next link, on the same line. The receiver may be nil.
+func (l *Link) Within(what string) *Link {
+	if l == nil {
+		return &Link{What: what}
+	}
+	return l.Then(l.Pos, what)
+}
 
 // Chain lists the links from the outermost to this one.
 func (l *Link) Chain() []*Link {

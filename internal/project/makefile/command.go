@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -76,24 +77,25 @@ func (in *invocation) takeOption(word job.Value, rest []job.Value) []job.Value {
 	if !strings.HasPrefix(name, "--") {
 		name, attached = word.Text[:2], word.Text[2:]
 	}
-	isCount := isListed(countOptions, name) && len(rest) > 0 && strings.Trim(rest[0].Text, "0123456789."+job.Hole) == ""
+	isCount := textmatch.IsListed(countOptions, name) && len(rest) > 0 &&
+		strings.Trim(rest[0].Text, "0123456789."+job.Hole) == ""
 	value := word.With(attached)
-	if attached == "" && len(rest) > 0 && (isCount || isListed(valueOptions, name)) {
+	if attached == "" && len(rest) > 0 && (isCount || textmatch.IsListed(valueOptions, name)) {
 		value, rest = rest[0], rest[1:]
 	}
 	switch {
 	case name == "-C" || name == "--directory":
 		in.Env.Set("PWD", in.Abs(value))
-	case isListed("-f --file --makefile", name):
+	case textmatch.IsListed("-f --file --makefile", name):
 		in.files = append(in.files, value)
-	case isListed(dryOptions, name):
+	case textmatch.IsListed(dryOptions, name):
 		in.runsNothing = true
-	case isListed(unfollowedOptions, name):
+	case textmatch.IsListed(unfollowedOptions, name):
 		in.isUnsure = true
 	case name == "-i" || name == "--ignore-errors":
 		in.ignoresErrors = true
 	}
-	if len(name) == 2 && attached != "" && !isListed(valueOptions+" "+countOptions+" -O", name) { // as in -sj4
+	if len(name) == 2 && attached != "" && !textmatch.IsListed(valueOptions+" "+countOptions+" -O", name) { // as in -sj4
 		return append([]job.Value{word.With("-" + attached)}, rest...)
 	}
 	return rest
@@ -137,7 +139,7 @@ func (in *invocation) fitsMakefile() bool {
 		text, _ := in.ReadFile(file)
 		for _, assignment := range in.assignments {
 			name, _, _ := strings.Cut(assignment.Text, "=")
-			if !isListed(commonVariables, name) && strings.Contains(text.Text, name) {
+			if !textmatch.IsListed(commonVariables, name) && strings.Contains(text.Text, name) {
 				mentioned++
 			}
 		}
@@ -149,7 +151,7 @@ func (in *invocation) fitsMakefile() bool {
 func (in *invocation) withoutMakefile() job.Outcome {
 	compiles := len(in.goals) == 0
 	for _, goal := range in.goals {
-		compiles = compiles || !isListed(idleGoals, goal.Text)
+		compiles = compiles || !textmatch.IsListed(idleGoals, goal.Text)
 	}
 	if !compiles {
 		return job.Done(in.At)

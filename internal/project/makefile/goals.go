@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -36,7 +37,8 @@ func (m *makefile) makeGoals() {
 	if m.spent > maxWork {
 		m.CannotRead(m.At.Then(m.At.Pos, "stops following a Makefile that is too large"))
 	}
-	isIdle := len(goals) > 0 && !slices.ContainsFunc(goals, func(g job.Value) bool { return !isListed(idleGoals, g.Text) })
+	isIdle := len(goals) > 0 &&
+		!slices.ContainsFunc(goals, func(g job.Value) bool { return !textmatch.IsListed(idleGoals, g.Text) })
 	if !isIdle {
 		w.guessUnread()
 	}
@@ -96,7 +98,7 @@ func (w *walk) runRecipes(target string, rules []*rule, prerequisites job.Value,
 		if hasRecipe(rules[i+1:]) { // A later recipe replaces it, unless the rules have two colons.
 			runs = runs.And(job.Maybe)
 		}
-		first, _ := cutWord(r.prerequisites.Text + " " + prerequisites.Text)
+		first, _ := textmatch.CutWord(r.prerequisites.Text + " " + prerequisites.Text)
 		w.locals = map[string]job.Value{
 			"@": job.Text(target, nil), "<": prerequisites.With(first), "^": prerequisites, "+": prerequisites,
 			"?": prerequisites, "*": job.Text(r.stem, nil), "@D": job.Text(w.pathFunction("dir", target), nil),
@@ -218,7 +220,7 @@ func (w *walk) namedStandard() job.Value {
 func (w *walk) switchesCUDAOn() (job.Truth, *job.Link) {
 	for _, name := range slices.Sorted(maps.Keys(w.variables)) {
 		v := w.variables[name].value
-		isOn := isListed("1 true on yes", strings.ToLower(strings.TrimSpace(v.Text)))
+		isOn := textmatch.IsListed("1 true on yes", strings.ToLower(strings.TrimSpace(v.Text)))
 		isSwitch := name == "CUDA" || name == "GPU" || strings.HasSuffix(name, "_CUDA") || strings.HasSuffix(name, "USE_GPU")
 		if isOn && isSwitch && v.At != nil {
 			return job.Likely, v.At

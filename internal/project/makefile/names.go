@@ -1,10 +1,5 @@
 package makefile
 
-import (
-	"slices"
-	"strings"
-)
-
 // make's options.
 const (
 	valueOptions      = "-C --directory -f --file --makefile -I --include-dir -o --old-file -W --what-if -E --eval"
@@ -47,9 +42,3 @@ const builtinRules = `
 %: %.cpp
 	$(CXX) $(CXXFLAGS) $(CPPFLAGS) $^
 `
-
-func isListed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
-
-func containsAny(text, list string) bool {
-	return slices.ContainsFunc(strings.Fields(list), func(part string) bool { return strings.Contains(text, part) })
-}

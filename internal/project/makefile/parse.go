@@ -63,16 +63,6 @@ func splitArguments(text string, most int) (parts []string) {
 	return append(parts, text)
 }
 
-// cutWord returns the first word of a text, and the rest.
-func cutWord(text string) (word, rest string) {
-	text = strings.TrimLeft(text, " \t")
-	end := strings.IndexAny(text, " \t")
-	if end < 0 {
-		return text, ""
-	}
-	return text[:end], strings.TrimLeft(text[end:], " \t")
-}
-
 // assignment is a line such as NAME += text.
 type assignment struct{ name, operator, text string }
 

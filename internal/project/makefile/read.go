@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -79,7 +80,7 @@ func (m *makefile) spend(bytes int) bool {
 func (m *makefile) include(file job.Value, reached job.Truth, at *job.Link) {
 	text, name := m.ReadFile(file)
 	if text.Text == job.Hole || m.depth >= maxDepth || !m.spend(len(text.Text)) {
-		if !isListed(".d .dep .deps .P", path.Ext(file.Text)) { // Those list headers, and the build makes them.
+		if !textmatch.IsListed(".d .dep .deps .P", path.Ext(file.Text)) { // Those list headers, and the build makes them.
 			m.Note(at.Caller.Then(at.Pos, "could not read an included makefile"))
 			m.isUnsure, m.hasUnreadRules = true, true
 		}
@@ -111,12 +112,12 @@ func (r *reader) read(lines []line) {
 		if r.nvccAt == nil && strings.Contains(strings.ToLower(text), "nvcc") {
 			r.nvccAt = r.link(l, "names nvcc")
 		}
-		word, rest := cutWord(text)
+		word, rest := textmatch.CutWord(text)
 		switch {
 		case l.text[0] == '\t' && r.open != nil:
 			r.addRecipe(job.Text(l.text[1:], r.link(l, "runs a recipe")))
 		case text == "" || r.conditional(text, l):
-		case word == "define" || isListed("override export", word) && strings.HasPrefix(rest, "define "):
+		case word == "define" || textmatch.IsListed("override export", word) && strings.HasPrefix(rest, "define "):
 			i += r.define(lines[i:])
 		case r.reached != job.No:
 			r.open = nil
@@ -137,7 +138,7 @@ func (r *reader) addRecipe(text job.Value) {
 func (r *reader) define(lines []line) int {
 	var body []string
 	for _, l := range lines[1:] {
-		if word, _ := cutWord(l.text); word == "endef" {
+		if word, _ := textmatch.CutWord(l.text); word == "endef" {
 			break
 		}
 		body = append(body, l.text)
@@ -156,14 +157,14 @@ func (r *reader) define(lines []line) int {
 
 // conditional follows a line of ifeq and its kin, and reports whether it is one.
 func (r *reader) conditional(text string, l line) bool {
-	word, rest := cutWord(strings.Replace(text, "eq(", "eq (", 1))
+	word, rest := textmatch.CutWord(strings.Replace(text, "eq(", "eq (", 1))
 	last := len(r.conditionals) - 1
 	switch {
-	case isListed("ifeq ifneq ifdef ifndef", word):
+	case textmatch.IsListed("ifeq ifneq ifdef ifndef", word):
 		r.conditionals = append(r.conditionals, conditional{outer: r.reached, remaining: job.Yes})
 		last++
 	case word == "else" && last >= 0:
-		word, rest = cutWord(rest)
+		word, rest = textmatch.CutWord(rest)
 	case word == "endif" && last >= 0:
 		r.reached, r.conditionals = r.conditionals[last].outer, r.conditionals[:last]
 		return true
@@ -209,11 +210,11 @@ func (r *reader) equal(text job.Value, left, right string) job.Truth {
 }
 
 func (r *reader) statement(text string, l line) {
-	word, rest := cutWord(text)
+	word, rest := textmatch.CutWord(text)
 	from := fromFile
 	if word == "override" {
 		from, text = fromOverride, rest
-		word, rest = cutWord(text)
+		word, rest = textmatch.CutWord(text)
 	}
 	if word == "export" {
 		text = rest
@@ -228,12 +229,12 @@ func (r *reader) statement(text string, l line) {
 		for _, name := range words(r.expand(job.Text(rest, nil))) {
 			r.exported[name.Text] = true
 		}
-	case isListed("include -include sinclude", word):
+	case textmatch.IsListed("include -include sinclude", word):
 		at := r.link(l, "includes a makefile")
 		for _, file := range words(r.expand(job.Text(rest, at))) {
 			r.include(file, r.reached, at)
 		}
-	case isListed("undefine unexport vpath", word):
+	case textmatch.IsListed("undefine unexport vpath", word):
 		r.isUnsure = true
 	default:
 		r.addRules(job.Text(text, r.link(l, "has a rule")))
@@ -278,7 +279,8 @@ func (r *reader) addRule(target job.Value, added rule) {
 		for _, name := range words(added.prerequisites) {
 			r.phony[name.Text] = true
 		}
-	case isListed(".ONESHELL .IGNORE .SECONDEXPANSION", added.target), added.assignment != nil && isPattern(added.target):
+	case textmatch.IsListed(".ONESHELL .IGNORE .SECONDEXPANSION", added.target),
+		added.assignment != nil && isPattern(added.target):
 		r.isUnsure = true
 	case isPattern(added.target):
 		r.patterns = append(r.patterns, &added)

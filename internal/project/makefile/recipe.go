@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -41,7 +42,7 @@ func (w *walk) recipe(raw job.Value, runs job.Truth) {
 
 func (w *walk) command(text, raw job.Value, runs job.Truth) {
 	args := words(text.With(strings.NewReplacer(`"`, "", `'`, "").Replace(text.Text)))
-	for len(args) > 1 && isListed(launchers, path.Base(args[0].Text)) {
+	for len(args) > 1 && textmatch.IsListed(launchers, path.Base(args[0].Text)) {
 		args = args[1:]
 	}
 	if len(args) == 0 {
@@ -50,12 +51,12 @@ func (w *walk) command(text, raw job.Value, runs job.Truth) {
 	program := strings.TrimSuffix(path.Base(args[0].Text), ".exe")
 	isPlain := !strings.ContainsAny(text.Text, ";&|`$")
 	isNvcc := program == "nvcc" || !args[0].IsKnown() && strings.Contains(strings.ToLower(raw.Text), "nvcc")
-	isCXX := strings.Contains(program, "++") || isListed("icpx icpc mpicxx", program) ||
-		!args[0].IsKnown() && containsAny(raw.Text, "(CXX) {CXX}")
+	isCXX := strings.Contains(program, "++") || textmatch.IsListed("icpx icpc mpicxx", program) ||
+		!args[0].IsKnown() && textmatch.ContainsListed(raw.Text, "(CXX) {CXX}")
 	switch {
 	case (isNvcc || isCXX) && (isPlain || !text.IsKnown()):
 		w.addCall(args, isNvcc, runs.And(job.Is(true, args[0]).Or(job.Likely)))
-	case isPlain && isListed(idlePrograms, program) && !strings.Contains(text.Text, ">"):
+	case isPlain && textmatch.IsListed(idlePrograms, program) && !strings.Contains(text.Text, ">"):
 	case text.IsKnown():
 		w.script(text, runs)
 	default:
@@ -136,7 +137,8 @@ func toolchainFlags(args []job.Value) (flags job.Value, endings map[string]bool)
 		case previous == "-x":
 			endings["."+arg.Text] = true
 		case previous == "-o" || previous == "-Xcompiler" || strings.HasPrefix(arg.Text, "-I"):
-		case isListed(flagsWithValue, previous), isFlag && containsAny(arg.Text, signsOfToolchainFlags),
+		case textmatch.IsListed(flagsWithValue, previous),
+			isFlag && textmatch.ContainsListed(arg.Text, signsOfToolchainFlags),
 			arg.Text == job.Hole:
 			kept = append(kept, arg)
 		case !isFlag:

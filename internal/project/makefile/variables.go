@@ -3,6 +3,7 @@ package makefile
 import (
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -147,7 +148,7 @@ func (m *makefile) expand(text job.Value) job.Value {
 
 // reference expands what stands in $(...).
 func (m *makefile) reference(text job.Value) job.Value {
-	if name, rest := cutWord(text.Text); name != text.Text && !strings.ContainsAny(name, "$:") {
+	if name, rest := textmatch.CutWord(text.Text); name != text.Text && !strings.ContainsAny(name, "$:") {
 		return m.function(name, text.With(rest))
 	}
 	colon := indexOutside(text.Text, ":")

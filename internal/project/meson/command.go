@@ -2,9 +2,9 @@
 package meson
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -16,8 +16,6 @@ const (
 		--default-library --optimization --warnlevel --wrap-mode --unity --layout --native-file --cross-file
 		--pkg-config-path --cmake-prefix-path --force-fallback-for --auto-features`
 )
-
-func isListed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
 
 // setup is one run of meson setup.
 type setup struct {
@@ -36,7 +34,7 @@ func Command(c job.Command) job.Outcome {
 		verb = args[0].Text
 	}
 	switch {
-	case isListed("--version -v --help -h", verb) || isListed(otherCommands, verb):
+	case textmatch.IsListed("--version -v --help -h", verb) || textmatch.IsListed(otherCommands, verb):
 		return job.Done(c.At)
 	case verb == "devenv" || verb == job.Hole:
 		return c.Unread("does not know what meson is asked to run")
@@ -57,7 +55,7 @@ func Command(c job.Command) job.Outcome {
 func (s *setup) readArguments(args []job.Value) {
 	for i := 0; i < len(args); i++ {
 		word := args[i]
-		if isListed(valueOptions, word.Text) && i+1 < len(args) {
+		if textmatch.IsListed(valueOptions, word.Text) && i+1 < len(args) {
 			i++
 			word = job.Join("", word, args[i])
 		}

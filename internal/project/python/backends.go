@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -62,7 +63,7 @@ func (p project) scikitBuildCore() {
 	tool := p.pyproject.Get("tool").Get("scikit-build")
 	runs := job.Yes
 	for _, v := range p.skbuildSetting("wheel", "cmake") {
-		runs = job.Is(!isListed("false 0 off no", strings.ToLower(v.Text)), v)
+		runs = job.Is(!textmatch.IsListed("false 0 off no", strings.ToLower(v.Text)), v)
 	}
 	source := p.dir
 	for _, dir := range p.skbuildSetting("cmake", "source-dir") {
@@ -88,7 +89,7 @@ func (p project) skbuildDefines(tool *doc.Node) (args []job.Value) {
 		at := p.At.Then(field.Pos, "sets "+field.Key)
 		v := defineValue(field.Value, at)
 		if name := field.Value.Get("env").Scalar(); name != "" {
-			v = firstSet(p.Env.Get(name), defineValue(field.Value.Get("default"), at))
+			v = job.FirstSet(p.Env.Get(name), defineValue(field.Value.Get("default"), at))
 		}
 		if v.IsSet {
 			args = append(args, v.With("-D"+field.Key+"="+v.Text))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -30,7 +31,8 @@ type project struct {
 func (c call) buildOptionsOf(o options, prefix string) buildOptions {
 	variable := strings.ToLower(c.Env.Get(prefix + "NO_BUILD_ISOLATION").Text)
 	// pip reads its variable the wrong way round: a false value switches isolation off.
-	isOff := prefix == "PIP_" && isListed("0 false no off", variable) || prefix == "UV_" && isListed("1 true", variable)
+	isOff := prefix == "PIP_" && textmatch.IsListed("0 false no off", variable) ||
+		prefix == "UV_" && textmatch.IsListed("1 true", variable)
 	return buildOptions{
 		isIsolated:     !isOff && !o.has("--no-build-isolation", "--no-isolation", "-n"),
 		settings:       slices.Concat(fields(c.Env.Get(prefix+"CONFIG_SETTINGS")), o.values["--config-settings"]),
@@ -61,7 +63,7 @@ func (c call) frontend(o options) job.Outcome {
 func (c call) setupCommand(dir job.Value, args []job.Value) job.Outcome {
 	compiles := job.No
 	for _, arg := range args {
-		compiles = compiles.Or(job.Is(isListed(compilingCommands, arg.Text), arg))
+		compiles = compiles.Or(job.Is(textmatch.IsListed(compilingCommands, arg.Text), arg))
 	}
 	c.Branch(compiles, func() {
 		if p, ok := c.open(dir, buildOptions{args: args}); ok {
@@ -121,7 +123,7 @@ func (p project) backend() {
 		p.scikitBuildCore()
 	case backend == "mesonpy":
 		p.mesonPython()
-	case isListed(pureBackends, backend):
+	case textmatch.IsListed(pureBackends, backend):
 	case p.hasFile("setup.py") && (backend == "" || backend == "setuptools"):
 		p.setupPy()
 	case p.hasFile("setup.py"):
@@ -164,8 +166,8 @@ func (p project) compileUnread(isForeign bool) {
 	}
 	if arch.Text != "" {
 		c.CUDA, c.CUDAAt, c.Arch, c.Torch = job.Yes, cmp.Or(arch.At, p.At), arch, job.Likely
-		c.CUDACompiler = firstSet(p.torchNvcc(), c.CUDACompiler)
-		c.CUDAHost = firstSet(c.CUDAHost, p.torchHost().Assuming(p.torchHost().IsSet))
+		c.CUDACompiler = job.FirstSet(p.torchNvcc(), c.CUDACompiler)
+		c.CUDAHost = job.FirstSet(c.CUDAHost, p.torchHost().Assuming(p.torchHost().IsSet))
 		if arch.Assumed {
 			c.CUDA = job.Likely
 		}

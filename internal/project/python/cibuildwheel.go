@@ -9,13 +9,14 @@ import (
 	"sync"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
 // Action follows the action pypa/cibuildwheel, and reports whether that is the one which a step uses.
 func Action(p job.Process, uses string, inputs map[string]job.Value, at *job.Link) (handled bool) {
 	name, version, _ := strings.Cut(uses, "@")
-	if !isListed("pypa/cibuildwheel joerick/cibuildwheel", strings.ToLower(name)) {
+	if !textmatch.IsListed("pypa/cibuildwheel joerick/cibuildwheel", strings.ToLower(name)) {
 		return false
 	}
 	o := options{values: map[string][]job.Value{}}
@@ -53,11 +54,11 @@ func (c call) buildWheels(o options, version string) job.Outcome {
 	if i := slices.IndexFunc(o.operands, func(word job.Value) bool { return !isAnyWords(word) }); i >= 0 {
 		w.dir = o.operands[i]
 	}
-	w.platform = firstSet(o.last("--platform"), c.Env.Get("CIBW_PLATFORM")).Text
+	w.platform = job.FirstSet(o.last("--platform"), c.Env.Get("CIBW_PLATFORM")).Text
 	if w.platform == "" || w.platform == "auto" || w.platform == job.Hole {
 		w.platform = string(c.OS)
 	}
-	if !isListed("linux macos windows", w.platform) {
+	if !textmatch.IsListed("linux macos windows", w.platform) {
 		return c.Unread("does not know the platform for which cibuildwheel builds")
 	}
 	if !w.readConfig() {
@@ -154,14 +155,14 @@ func (w *wheels) steps(p job.Process, root job.Value, identifier string) {
 func (w *wheels) buildCommand(identifier string) job.Value {
 	command := job.Text(`pip wheel "{package}"`, w.At).Assuming(w.dir.Assumed)
 	frontend := w.option("build-frontend", " ", identifier)
-	if containsAny(frontend.Text, "--no-build-isolation --no-isolation") {
+	if textmatch.ContainsListed(frontend.Text, "--no-build-isolation --no-isolation") {
 		command.Text += " --no-build-isolation"
 	}
 	settings := w.option("config-settings", " ", identifier)
 	for _, s := range fields(settings) {
 		command.Text += " -C '" + strings.ReplaceAll(s.Text, "'", `'\''`) + "'"
 	}
-	if containsAny(frontend.Text, "-C --config-setting "+job.Hole) {
+	if textmatch.ContainsListed(frontend.Text, "-C --config-setting "+job.Hole) {
 		command.Text += " " + job.Hole
 	}
 	return command.Assuming(settings.Assumed)

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -86,7 +87,7 @@ func (w *wheels) selector(name string) job.Value {
 	if w.has("--only") {
 		return job.Value{}
 	}
-	return firstSet(w.Env.Get("CIBW_"+strings.ToUpper(name)),
+	return job.FirstSet(w.Env.Get("CIBW_"+strings.ToUpper(name)),
 		w.configured(w.config.Get(w.platform).Get(name), name, " "), w.configured(w.config.Get(name), name, " "))
 }
 
@@ -143,7 +144,7 @@ func (w *wheels) pythonVersion() job.Value {
 
 // architectures lists the CPUs to build for. The 32-bit ones that "auto" once included are left out.
 func (w *wheels) architectures() (archs []job.Value) {
-	asked := firstSet(w.last("--archs"), w.option("archs", " ", ""), job.Text("auto", w.At))
+	asked := job.FirstSet(w.last("--archs"), w.option("archs", " ", ""), job.Text("auto", w.At))
 	if only := w.last("--only"); only.IsSet {
 		_, arch, found := strings.Cut(only.Text, "linux_")
 		asked = only.With(arch)
@@ -156,7 +157,7 @@ func (w *wheels) architectures() (archs []job.Value) {
 		native = job.Text("x86_64", w.At).Assuming(true)
 	}
 	for _, arch := range split(asked.With(strings.ReplaceAll(asked.Text, ",", " ")), " ") {
-		if isListed("auto auto64 native all", arch.Text) || !arch.IsKnown() {
+		if textmatch.IsListed("auto auto64 native all", arch.Text) || !arch.IsKnown() {
 			arch = native.Assuming(!arch.IsCertain())
 		} else if arch.Text == "auto32" {
 			arch = arch.With("i686")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -49,7 +50,7 @@ func hasSources(extension *object, endings string) job.Truth {
 		name := source.value.str()
 		ending := name.Text[max(strings.LastIndex(name.Text, "."), 0):]
 		switch {
-		case isListed(endings, ending):
+		case textmatch.IsListed(endings, ending):
 			found = found.Or(source.present.And(job.Is(true, name.With(""))))
 		case strings.ContainsAny(ending, "*["+job.Hole):
 			found = found.Or(source.present.And(job.Maybe))
@@ -64,7 +65,7 @@ func (in *interpreter) compilation(extension *object) *job.Compilation {
 	c.CXXFlags = in.flags(extension, "cxx")
 	for _, flag := range fields(c.CXXFlags) {
 		for _, prefix := range []string{"-std=", "/std:", "-std:"} {
-			if std, ok := strings.CutPrefix(flag.Text, prefix); ok && containsAny(std, "++ "+job.Hole) {
+			if std, ok := strings.CutPrefix(flag.Text, prefix); ok && textmatch.ContainsListed(std, "++ "+job.Hole) {
 				c.Std = flag.With(std).Assuming(!c.CXXFlags.IsKnown())
 			}
 		}
@@ -103,8 +104,8 @@ func (in *interpreter) addCUDA(c *job.Compilation, flags job.Value) {
 			continue
 		}
 		// A flag that the file holds may reach nvcc in a way that was not followed.
-		c.Arch = c.Arch.Assuming(containsAny(t.text, "arch gencode"))
-		c.CUDAHost = c.CUDAHost.Assuming(containsAny(t.text, "-ccbin --compiler-bindir"))
+		c.Arch = c.Arch.Assuming(textmatch.ContainsListed(t.text, "arch gencode"))
+		c.CUDAHost = c.CUDAHost.Assuming(textmatch.ContainsListed(t.text, "-ccbin --compiler-bindir"))
 		if strings.HasSuffix(t.text, "-allow-unsupported-compiler") && !strings.Contains(flags.Text, t.text) {
 			c.CUDA = c.CUDA.And(job.Likely)
 		}
@@ -115,7 +116,7 @@ func (in *interpreter) addCUDA(c *job.Compilation, flags job.Value) {
 	if strings.Contains(flags.Text, "arch") {
 		c.Arch = job.Value{}
 	}
-	if containsAny(flags.Text, "-ccbin --compiler-bindir") {
+	if textmatch.ContainsListed(flags.Text, "-ccbin --compiler-bindir") {
 		c.CUDAHost = job.Value{}
 	}
 	c.CUDAFlags = flags
@@ -135,7 +136,7 @@ func (in *interpreter) flags(extension *object, compiler string) job.Value {
 	for _, element := range list.elements(job.Yes) {
 		word := element.value.str()
 		// A word that is no flag may be the value of the one before, as after -ccbin.
-		matters := containsAny(word.Text, signsOfToolchainFlags) || !strings.HasPrefix(word.Text, "-")
+		matters := textmatch.ContainsListed(word.Text, signsOfToolchainFlags) || !strings.HasPrefix(word.Text, "-")
 		isSure := element.present == job.Yes && word.IsCertain()
 		isGuess = isGuess || matters && !isSure
 		if isSure || matters && element.present >= job.Maybe {
@@ -144,7 +145,10 @@ func (in *interpreter) flags(extension *object, compiler string) job.Value {
 	}
 	// The flags come from where the first one that matters does.
 	joined := job.Join(" ", words...).Assuming(isGuess)
-	if i := slices.IndexFunc(words, func(w job.Value) bool { return containsAny(w.Text, signsOfToolchainFlags) }); i >= 0 {
+	if i := slices.IndexFunc(
+		words,
+		func(w job.Value) bool { return textmatch.ContainsListed(w.Text, signsOfToolchainFlags) },
+	); i >= 0 {
 		joined.At = words[i].At
 	}
 	return joined
@@ -172,7 +176,7 @@ func (p project) torchNvcc() job.Value {
 	if words := fields(p.Env.Get("PYTORCH_NVCC")); len(words) > 0 {
 		return words[len(words)-1].Assuming(true)
 	}
-	home := firstSet(p.Env.Get("CUDA_HOME"), p.Env.Get("CUDA_PATH"))
+	home := job.FirstSet(p.Env.Get("CUDA_HOME"), p.Env.Get("CUDA_PATH"))
 	if !home.IsSet {
 		return home
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -52,7 +53,7 @@ func (in *interpreter) symbol(name string) *object {
 		return in.argv
 	case lastName(name) == "CUDA_HOME" || name == "torch.version.cuda":
 		return in.hasToolkit()
-	case isListed("ROCM_HOME IS_HIP_EXTENSION hip", lastName(name)):
+	case textmatch.IsListed("ROCM_HOME IS_HIP_EXTENSION hip", lastName(name)):
 		return guess(job.Unlikely)
 	}
 	return &object{kind: symbolObject, text: job.Text(name, nil)}
@@ -98,9 +99,9 @@ func (in *interpreter) callOf(n *node) *object {
 	if result != nil {
 		return result
 	}
-	if isListed(processStarters, n.kids[0].text) {
+	if textmatch.IsListed(processStarters, n.kids[0].text) {
 		in.noteCommand(args.positional(0))
-	} else if !isListed(readingFunctions, n.kids[0].text) {
+	} else if !textmatch.IsListed(readingFunctions, n.kids[0].text) {
 		for _, argument := range args.items {
 			argument.value.blur()
 		}
@@ -142,7 +143,7 @@ func (in *interpreter) buildFunction(name string, args *object, n *node) *object
 		in.isUnsure = in.isUnsure || in.setup != nil
 		in.setup, in.setupReach = args, in.reach
 		return none()
-	case isListed(extensionMakers, last):
+	case textmatch.IsListed(extensionMakers, last):
 		extension := &object{kind: extensionObject, text: job.Text(last, in.link(n, "declares a "+last)), items: args.items}
 		in.extensions = append(in.extensions, item{value: extension, present: in.reach})
 		return extension
@@ -155,7 +156,7 @@ func (in *interpreter) buildFunction(name string, args *object, n *node) *object
 	case last == "find_spec":
 		return guess(job.Likely)
 	case last == "exit": // After a failure nothing is built anyway, but a script may also end well.
-		in.isUnsure = in.isUnsure || isListed("0 None", args.positional(0).str().Text)
+		in.isUnsure = in.isUnsure || textmatch.IsListed("0 None", args.positional(0).str().Text)
 		return none()
 	case last == "putenv":
 		in.Env.Doubt(in.At)

@@ -1,9 +1,6 @@
 package python
 
-import (
-	"slices"
-	"strings"
-)
+import "github.com/envprobe/envprobe/internal/base/textmatch"
 
 // The options that take a value, by tool. "-r=--requirement" makes the first a short name for the second.
 const (
@@ -28,7 +25,7 @@ const harmlessTools = `pytest unittest doctest coverage mypy pyright flake8 pyli
 	sysconfig platform json.tool compileall py_compile zipfile tarfile http.server pybind11 setuptools_scm gcovr
 	clang-format cpplint torch.utils.collect_env pipdeptree check-wheel-contents`
 
-func isHarmless(tool string) bool { return isListed(harmlessTools, tool) }
+func isHarmless(tool string) bool { return textmatch.IsListed(harmlessTools, tool) }
 
 // signsOfEffects are the texts by which Python code may start a process or set variables for later steps.
 const signsOfEffects = `subprocess system( popen Popen spawn os.exec exec( eval( runpy import_module __import__
@@ -43,9 +40,3 @@ const pureBackends = `flit_core hatchling poetry pdm uv_build`
 
 // signsOfToolchainFlags mark the flags that bear on a verdict.
 const signsOfToolchainFlags = `std arch code ccbin compiler-bindir unsupported ALLOW_ NO_HOST compute_ sm_ _ABI`
-
-func isListed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
-
-func containsAny(text, list string) bool {
-	return slices.ContainsFunc(strings.Fields(list), func(part string) bool { return strings.Contains(text, part) })
-}

@@ -84,18 +84,6 @@ func (o options) hasUnknownWords() bool { return slices.ContainsFunc(o.operands,
 
 func isAnyWords(word job.Value) bool { return word.Text == job.Hole }
 
-// firstSet returns the first value that is set and not empty. It is assumed if an earlier one may be set after all.
-func firstSet(values ...job.Value) job.Value {
-	isGuess := false
-	for _, v := range values {
-		if v.Text != "" {
-			return v.Assuming(isGuess)
-		}
-		isGuess = isGuess || v.Assumed
-	}
-	return job.Value{Assumed: isGuess}
-}
-
 // fields splits a value into words as a shell would.
 func fields(v job.Value) []job.Value {
 	texts, err := shlex.Split(strings.ReplaceAll(v.Text, `\`, `/`))

@@ -3,6 +3,8 @@ package python
 import (
 	"slices"
 	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 )
 
 // maxNesting bounds the depth of blocks and of expressions.
@@ -113,8 +115,8 @@ func (p *parser) statements() (list []*statement) {
 	for len(list) == 0 || len(p.tokens) > 0 {
 		s := &statement{}
 		list = append(list, s)
-		opensBlock := len(list) == 1 && isListed(blockKeywords, p.peek())
-		if opensBlock || isListed(simpleKeywords, p.peek()) {
+		opensBlock := len(list) == 1 && textmatch.IsListed(blockKeywords, p.peek())
+		if opensBlock || textmatch.IsListed(simpleKeywords, p.peek()) {
 			s.keyword = p.next().text
 		}
 		s.head = p.assignment(!opensBlock)
@@ -130,7 +132,7 @@ func (p *parser) statements() (list []*statement) {
 
 // skipTo drops tokens up to one of the given symbols outside brackets, or up to a closing bracket's end.
 func (p *parser) skipTo(stops string) {
-	for depth := 0; len(p.tokens) > 0 && (depth > 0 || !isListed(stops, p.peek())); p.next() {
+	for depth := 0; len(p.tokens) > 0 && (depth > 0 || !textmatch.IsListed(stops, p.peek())); p.next() {
 		switch p.peek() {
 		case "(", "[", "{":
 			depth++
@@ -145,7 +147,7 @@ func (p *parser) assignment(mayAnnotate bool) *node {
 	if mayAnnotate && p.accept(":") {
 		p.skipTo("=")
 	}
-	if operator := p.peek(); isListed("= += -= *= /= |= &= %=", operator) && p.depth < maxNesting {
+	if operator := p.peek(); textmatch.IsListed("= += -= *= /= |= &= %=", operator) && p.depth < maxNesting {
 		p.next()
 		p.depth++
 		return &node{kind: operator, kids: []*node{left, p.assignment(false)}, line: left.line}
@@ -178,7 +180,7 @@ func (p *parser) expression(level int) *node {
 	p.depth++
 	left := p.operand()
 	for ; p.depth < maxNesting; p.depth++ {
-		found := slices.IndexFunc(precedence, func(operators string) bool { return isListed(operators, p.peek()) })
+		found := slices.IndexFunc(precedence, func(operators string) bool { return textmatch.IsListed(operators, p.peek()) })
 		if found < level {
 			return left
 		}
@@ -197,7 +199,7 @@ func (p *parser) binary(left *node, level int) *node {
 	if operator == "if" {
 		p.accept("else")
 		n.kind, n.kids = choiceNode, append(n.kids, p.expression(level))
-	} else if !isListed(precedence[level], operator) || operator == "not" {
+	} else if !textmatch.IsListed(precedence[level], operator) || operator == "not" {
 		n.kind = unknownNode
 	}
 	if isNegated {
@@ -207,7 +209,7 @@ func (p *parser) binary(left *node, level int) *node {
 }
 
 func (p *parser) operand() *node {
-	if len(p.tokens) == 0 || isListed(") ] } : , ; =", p.peek()) {
+	if len(p.tokens) == 0 || textmatch.IsListed(") ] } : , ; =", p.peek()) {
 		return &node{kind: unknownNode}
 	}
 	line := p.tokens[0].line

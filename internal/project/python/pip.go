@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -38,7 +39,7 @@ func (c call) pip(args []job.Value) job.Outcome {
 		return c.Unread("does not know what pip is asked to do")
 	case verb.Text == "install" || verb.Text == "wheel":
 		return c.install(o, "PIP_", verb.Text == "install")
-	case verb.Text == "config" && containsAny(job.Join(" ", o.operands...).Text, "index find-links"):
+	case verb.Text == "config" && textmatch.ContainsListed(job.Join(" ", o.operands...).Text, "index find-links"):
 		c.Tools.Set(configuredIndex, job.Text("yes", c.At))
 	case verb.Text == "uninstall":
 		c.uninstall(o.operands)
@@ -49,7 +50,7 @@ func (c call) pip(args []job.Value) job.Outcome {
 // uninstall makes what is known of a removed package a guess.
 func (c call) uninstall(names []job.Value) {
 	for _, name := range names {
-		if isListed(job.TorchVersion+" "+job.CMakeVersion, name.Text) && c.Tools.Get(name.Text).IsSet {
+		if textmatch.IsListed(job.TorchVersion+" "+job.CMakeVersion, name.Text) && c.Tools.Get(name.Text).IsSet {
 			c.Tools.Set(name.Text, c.Tools.Get(name.Text).Assuming(true))
 		}
 	}
@@ -78,13 +79,13 @@ func (c call) install(o options, prefix string, installs bool) job.Outcome {
 
 // readSettings reads what variables and configuration files add to a command.
 func (r *request) readSettings(prefix string) {
-	r.index = firstSet(r.Env.Get(prefix+"DEFAULT_INDEX"), r.Env.Get(prefix+"INDEX_URL"))
+	r.index = job.FirstSet(r.Env.Get(prefix+"DEFAULT_INDEX"), r.Env.Get(prefix+"INDEX_URL"))
 	r.hasOthers = r.Tools.Get(configuredIndex).IsSet
 	for _, name := range []string{"EXTRA_INDEX_URL", "INDEX", "FIND_LINKS", "CONFIG_FILE", "TORCH_BACKEND"} {
 		r.hasOthers = r.hasOthers || r.Env.Get(prefix+name).Text != ""
 	}
 	for _, file := range r.Files.Names() {
-		r.hasOthers = r.hasOthers || isListed("pip.conf pip.ini uv.toml", path.Base(file))
+		r.hasOthers = r.hasOthers || textmatch.IsListed("pip.conf pip.ini uv.toml", path.Base(file))
 	}
 	for _, file := range fields(r.Env.Get(prefix + "CONSTRAINT")) {
 		r.addFile(file, true, 0)

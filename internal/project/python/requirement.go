@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -34,11 +35,11 @@ func requirementLines(text string) (lines []requirementLine) {
 	return lines
 }
 
-func isArchive(text string) bool { return containsAny(text, ".whl .tar. .tgz .zip") }
+func isArchive(text string) bool { return textmatch.ContainsListed(text, ".whl .tar. .tgz .zip") }
 
 // isFolder reports whether pip takes a word for a project's folder.
 func isFolder(text string) bool {
-	if isArchive(text) || containsAny(text, ":// ; @ == *") {
+	if isArchive(text) || textmatch.ContainsListed(text, ":// ; @ == *") {
 		return false
 	}
 	return strings.HasPrefix(text, ".") || strings.ContainsAny(text, `/\`)

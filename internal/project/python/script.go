@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -39,7 +40,7 @@ func (c call) code(text job.Value, dir, shownAs string) job.Outcome {
 	for len(pending) > 0 {
 		source := pending[0].Text
 		pending = pending[1:]
-		if source == job.Hole || containsAny(source, signsOfEffects) || len(seen) > maxModules {
+		if source == job.Hole || textmatch.ContainsListed(source, signsOfEffects) || len(seen) > maxModules {
 			return c.Unread("does not follow " + shownAs + ", which may run other programs")
 		}
 		for _, module := range c.localModules(source, dir) {

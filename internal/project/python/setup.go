@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -31,7 +32,7 @@ func (p project) setupPy() {
 	in.isUnsure = in.isUnsure || p.Files.Get(inFolder(p.dir, "setup.py").Text).IsSet || p.hasUnknownArgs
 	imported := p.localModules(m.source, ".")
 	for _, text := range imported {
-		in.isUnsure = in.isUnsure || containsAny(text.Text, "environ cpp_extension")
+		in.isUnsure = in.isUnsure || textmatch.ContainsListed(text.Text, "environ cpp_extension")
 	}
 	switch {
 	case m.find(isName("skbuild", "scikit_build_core")) != nil:
@@ -192,7 +193,8 @@ func (in *interpreter) hasOwnCommands() bool {
 		return false
 	}
 	return slices.ContainsFunc(classes.elements(job.Yes), func(class item) bool {
-		isStock := class.value.kind == symbolObject && isListed("BuildExtension build_ext", lastName(class.value.text.Text))
-		return !isStock && (class.key == "" || class.key == job.Hole || isListed(compilingCommands, class.key))
+		isStock := class.value.kind == symbolObject &&
+			textmatch.IsListed("BuildExtension build_ext", lastName(class.value.text.Text))
+		return !isStock && (class.key == "" || class.key == job.Hole || textmatch.IsListed(compilingCommands, class.key))
 	})
 }

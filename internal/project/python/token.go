@@ -1,6 +1,10 @@
 package python
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/envprobe/envprobe/internal/base/textmatch"
+)
 
 type tokenKind uint8
 
@@ -98,7 +102,7 @@ func (s *scanner) token(rest string) token {
 		s.depth++
 	case strings.ContainsAny(rest[:1], ")]}"):
 		s.depth = max(s.depth-1, 0)
-	case len(rest) > 1 && isListed("== != <= >= += -= *= /= |= &= %= := ** // -> << >>", rest[:2]):
+	case len(rest) > 1 && textmatch.IsListed("== != <= >= += -= *= /= |= &= %= := ** // -> << >>", rest[:2]):
 		return token{symbolToken, s.skip(2), line}
 	}
 	return token{symbolToken, s.skip(1), line}

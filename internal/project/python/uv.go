@@ -25,7 +25,7 @@ func (c call) uv(args []job.Value) job.Outcome {
 	case "pip", "python", "tool":
 		return c.uvGroup(verb, rest)
 	case "venv":
-		c.usePython(requestedPython(firstSet(o.last("--python"), c.Env.Get("UV_PYTHON"))))
+		c.usePython(requestedPython(job.FirstSet(o.last("--python"), c.Env.Get("UV_PYTHON"))))
 	case "build":
 		c.python = requestedPython(o.last("--python"))
 		return c.frontend(o)
@@ -114,7 +114,7 @@ func (c call) runTool(args []job.Value) job.Outcome {
 	}
 	tool := parseRequirement(o.operands[0].With(strings.Replace(o.operands[0].Text, "@", "==", 1)))
 	if tool.Name.Text == "cibuildwheel" {
-		version := firstSet(tool.Version, parseRequirement(cmp.Or(o.last("--spec"), o.last("--from"))).Version)
+		version := job.FirstSet(tool.Version, parseRequirement(cmp.Or(o.last("--spec"), o.last("--from"))).Version)
 		return c.buildWheels(parseOptions(o.operands[1:], cibuildwheelOptions), version.Text)
 	}
 	if tool.Name.Text == "build" || tool.Name.Text == "pyproject-build" || isHarmless(tool.Name.Text) {
@@ -135,5 +135,5 @@ func requestedPython(request job.Value) job.Value {
 	if !request.IsSet {
 		return job.Value{}
 	}
-	return firstSet(namedVersion(request), job.Unknown(request.At))
+	return job.FirstSet(namedVersion(request), job.Unknown(request.At))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -42,11 +43,8 @@ var knowledge = sync.OnceValue(func() *names {
 })
 
 func isLeftToProjects(name string) bool {
-	return containsAny(name, knowledge().LeftToProjects...) && !containsAny(name, knowledge().SetByCMake...)
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+	return textmatch.ContainsAny(name, knowledge().LeftToProjects...) &&
+		!textmatch.ContainsAny(name, knowledge().SetByCMake...)
 }
 
 // handler returns the method for a command that cannot leave early, or nil.
@@ -146,7 +144,7 @@ func (e *evaluator) unknownCommand(c call) {
 		return
 	}
 	e.forget(c)
-	if hasAnyPrefix(c.name, knowledge().Modest...) {
+	if textmatch.HasAnyPrefix(c.name, knowledge().Modest...) {
 		return
 	}
 	e.keepOverrides(c)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/cmake/syntax"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
@@ -210,7 +211,7 @@ func (e *evaluator) includeOwnModule(c call) bool {
 	switch {
 	case name == "CTest":
 		e.declareOption(call{args: []argument{{Value: text("BUILD_TESTING")}}, pos: c.pos}, text("ON"))
-	case hasAnyPrefix(name, knowledge().Modules...):
+	case textmatch.HasAnyPrefix(name, knowledge().Modules...):
 	case isFinder && variableName().MatchString(found):
 		e.findPackage(call{args: []argument{{Value: text(found)}}, pos: c.pos})
 	default:

@@ -4,17 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/cmake/syntax"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
 func namesNvcc(a syntax.Argument) bool { return strings.Contains(a.Text, "NVCC_EXECUTABLE") }
 
-func isOverride(flags string) bool { return containsAny(flags, knowledge().Overrides...) }
+func isOverride(flags string) bool { return textmatch.ContainsAny(flags, knowledge().Overrides...) }
 
 // isAboutToolchain reports whether some flags choose a standard, an architecture or a host, or lift a check.
 func isAboutToolchain(flags string) bool {
-	return isOverride(flags) || containsAny(flags, "-std", "/std:", "-arch", "-gencode", "-generate-code", "-code")
+	return isOverride(flags) ||
+		textmatch.ContainsAny(flags, "-std", "/std:", "-arch", "-gencode", "-generate-code", "-code")
 }
 
 func flagWords(flags string) []string {
@@ -168,7 +170,8 @@ func cutStandard(flags job.Value) (standard, rest job.Value) {
 			word += "=" + all[i]
 		}
 		isForHost := i > 0 && oneOf(all[i-1], "-Xcompiler", "--compiler-options")
-		if hasAnyPrefix(word, "-std=", "--std=", "/std:", "-std:") && containsAny(word, "++", job.Hole) && !isForHost {
+		if textmatch.HasAnyPrefix(word, "-std=", "--std=", "/std:", "-std:") && textmatch.ContainsAny(word, "++", job.Hole) &&
+			!isForHost {
 			standard = flags.With(word[strings.IndexAny(word, "=:")+1:])
 			continue
 		}

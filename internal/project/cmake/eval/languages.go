@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/envprobe/envprobe/internal/base/doc"
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -177,7 +178,8 @@ func (e *evaluator) chooseCompiler(language, variable, usual string) {
 		ofToolset := job.Value{}
 		if toolset := e.given("CMAKE_GENERATOR_TOOLSET"); strings.Contains(strings.ToLower(toolset.Text), "clang") {
 			ofToolset = toolset.With("clang-cl")
-		} else if hasAnyPrefix(toolset.Text, "v1", "version=", job.Hole) || strings.Contains(toolset.Text, ",version=") {
+		} else if textmatch.HasAnyPrefix(toolset.Text, "v1", "version=", job.Hole) ||
+			strings.Contains(toolset.Text, ",version=") {
 			ofToolset.Assumed = true // It may be another MSVC than the default one.
 		}
 		command = choose(e.isVisualStudio(), ofToolset, command)

@@ -3,6 +3,7 @@ package eval
 import (
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -92,7 +93,7 @@ func (e *evaluator) builtin(name string) (job.Value, bool) {
 	case "CMAKE_SIZEOF_VOID_P":
 		return text("8").Assuming(true), true
 	case "CMAKE_CONFIGURATION_TYPES", "XCODE", "MSVC_IDE":
-		return flag(guessed(job.Is(containsAny(e.generator().Text, "Visual", "Xcode", "Multi")), true)), true
+		return flag(guessed(job.Is(textmatch.ContainsAny(e.generator().Text, "Visual", "Xcode", "Multi")), true)), true
 	}
 	return e.compilerVariable(name)
 }
@@ -150,7 +151,7 @@ func versionRead(name string) reading {
 	switch {
 	case !strings.Contains(name, "_VERSION"):
 		return 0
-	case hasAnyPrefix(name, "CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION", "CUDA_VERSION"):
+	case textmatch.HasAnyPrefix(name, "CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION", "CUDA_VERSION"):
 		return readsToolkit
 	case oneOf(name, "CMAKE_CXX_COMPILER_VERSION", "CMAKE_C_COMPILER_VERSION", "MSVC_VERSION"):
 		return readsCompiler

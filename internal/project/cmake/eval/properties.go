@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -105,7 +106,7 @@ func (e *evaluator) getProperty(c call) {
 		v = e.enabledLanguages()
 	case held.IsSet && (owner != "" || c.word(1) == "GLOBAL"):
 		v = held.Assuming(c.isGuess || e.targets[owner] != nil && e.targets[owner].isDoubted)
-	case c.word(1) == "GLOBAL" && !containsAny(property, "MULTI_CONFIG", "CMAKE_", "TARGET_", "PACKAGES"):
+	case c.word(1) == "GLOBAL" && !textmatch.ContainsAny(property, "MULTI_CONFIG", "CMAKE_", "TARGET_", "PACKAGES"):
 		v = job.Value{Assumed: true}
 	}
 	e.assign(c, c.arg(0), v)

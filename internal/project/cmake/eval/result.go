@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -80,8 +81,8 @@ func (e *evaluator) cudaOptions() job.Truth {
 	truth := job.Maybe
 	for _, name := range e.cache.Names() {
 		v, upper := e.get(name), strings.ToUpper(name)
-		isNamed := strings.Contains(upper, "CUDA") && !hasAnyPrefix(upper, "CMAKE_", "CUDATOOLKIT")
-		isNegative := containsAny(upper, "DISABLE", "NO_CUDA", "WITHOUT")
+		isNamed := strings.Contains(upper, "CUDA") && !textmatch.HasAnyPrefix(upper, "CMAKE_", "CUDATOOLKIT")
+		isNegative := textmatch.ContainsAny(upper, "DISABLE", "NO_CUDA", "WITHOUT")
 		// A project has many options that only tune CUDA, and are on by default.
 		isGiven := slices.ContainsFunc(e.input.Cache, func(entry Entry) bool { return entry.Name == name })
 		isNamed = isNamed && (isGiven || strings.HasSuffix(strings.TrimSuffix(upper, "_ENABLED"), "CUDA"))
@@ -202,7 +203,7 @@ func (e *evaluator) withOverrides(flags job.Value) job.Value {
 		word := strings.ReplaceAll(o.Text, onPath, "")
 		switch {
 		case strings.Contains(flags.Text, word):
-		case o.reach == job.Unlikely && containsAny(word, "-ccbin", "-bindir"):
+		case o.reach == job.Unlikely && textmatch.ContainsAny(word, "-ccbin", "-bindir"):
 			flags.Assumed = true
 		default:
 			flags = job.Join(" ", flags, o.With(word).Assuming(o.reach < job.Yes || !o.isDefinition))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/envprobe/envprobe/internal/base/textmatch"
 	"github.com/envprobe/envprobe/internal/project/job"
 )
 
@@ -17,10 +18,6 @@ func hasHole(s string) bool { return strings.Contains(s, job.Hole) }
 
 func oneOf(word string, choices ...string) bool { return slices.Contains(choices, word) }
 
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
 func matchesGlob(glob, name string) bool {
 	matches, _ := path.Match(glob, name) // A bad pattern matches nothing.
 	return matches
@@ -31,7 +28,7 @@ func splitList(list string) []string {
 	if list == "" {
 		return nil
 	}
-	if !containsAny(list, "[", "]", `\`) {
+	if !textmatch.ContainsAny(list, "[", "]", `\`) {
 		return strings.Split(list, ";")
 	}
 	var elements []string
